@@ -1,10 +1,10 @@
-from collections.abc import Callable, Iterator, Sequence
-from typing import TypeAlias, final
+from collections.abc import Iterator, Sequence
+from typing import Any, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ._types import Codes, Floats
+from ._util.types import Codes, Floats
 
 __all__ = [
     "FORMULA_STARTS",
@@ -12,39 +12,42 @@ __all__ = [
     "MAX_NODES",
     "MAX_WEIGHT",
     "MAX_WINDOWS",
+    "MEASURES",
     "PAIR_MEMORY",
     "VERSION",
+    "Alert",
     "Attributes",
     "BadLine",
     "Cells",
     "Digest",
     "Engine",
-    "Evidence",
     "Graph",
     "Series",
     "against_earlier",
     "block_edges",
     "detect",
+    "factorize_integers",
+    "factorize_text",
+    "first_rows",
     "keys_of",
     "keys_within",
     "locality",
+    "measure_history",
     "mixedad",
-    "number_integers",
-    "number_text",
     "read_delimited",
     "replicate_statistics",
     "scan_statistic",
 ]
 
-_Job: TypeAlias = tuple[int, Callable[[str, int, int], None] | None]
+# The core reads these by attribute: `threads` and `progress` of a job, and the fields of the
+# structs that derive `FromPyObject` in rust/bindings. Those that derive `IntoPyObject` are dicts.
+_Job: TypeAlias = object
+_Settings: TypeAlias = object
+_Run: TypeAlias = object
+_Fields: TypeAlias = dict[str, Any]
 _Rows: TypeAlias = tuple[Codes, Codes, Floats | None]
 _Longs: TypeAlias = NDArray[np.uint64]
-_Locality: TypeAlias = tuple[int, str, bool]
-_Run: TypeAlias = tuple[
-    tuple[float, int, int | None], _Longs, _Longs, NDArray[np.bool_] | None, Codes | None
-]
 _MarkedEdges: TypeAlias = tuple[tuple[Codes, Codes, Floats], NDArray[np.bool_]]
-_Verdicts: TypeAlias = tuple[Floats, Floats, list[Evidence]]
 
 VERSION: str
 FORMULA_STARTS: list[str]
@@ -52,6 +55,7 @@ MAX_EDGES: int
 MAX_NODES: int
 MAX_WEIGHT: float
 MAX_WINDOWS: int
+MEASURES: list[str]
 PAIR_MEMORY: int
 
 class BadLine(ValueError): ...
@@ -65,6 +69,7 @@ class Cells:
     def __getitem__(self, row: int, /) -> str: ...
     def to_list(self) -> list[str]: ...
     def head(self, count: int) -> Cells: ...
+    def take(self, rows: Codes) -> Cells: ...
     def joined(self, other: Cells) -> Cells: ...
     def numbers(
         self, decimal_comma: bool, blanks: Sequence[str], job: _Job
@@ -105,13 +110,13 @@ class Series:
     def edges(self, window: int) -> tuple[Codes, Codes, Floats]: ...
 
 @final
-class Evidence:
+class Alert:
     @property
     def position(self) -> int: ...
     @property
     def incident(self) -> int: ...
     @property
-    def suspects(self) -> list[tuple[int, float, float, int, list[float], list[float]]]: ...
+    def suspects(self) -> list[_Fields]: ...
     @property
     def edges(self) -> _MarkedEdges: ...
 
@@ -119,16 +124,14 @@ class Evidence:
 class Engine:
     def __new__(cls, saved: bytes | None = None) -> Engine: ...
     def to_bytes(self) -> bytes: ...
-    @property
-    def size(self) -> tuple[int, int]: ...
     @staticmethod
     def midstream() -> Engine: ...
     @property
     def is_settled(self) -> bool: ...
-    def judge(self, series: Series, run: _Run, job: _Job) -> _Verdicts: ...
+    def judge(self, series: Series, run: _Run, job: _Job) -> _Fields: ...
     def remember(self, series: Series, run: _Run, job: _Job) -> tuple[int, _MarkedEdges | None]: ...
     def digest(self, series: Series, run: _Run, job: _Job) -> Digest: ...
-    def judge_digest(self, digest: Digest, run: _Run, job: _Job) -> _Verdicts: ...
+    def judge_digest(self, digest: Digest, run: _Run, job: _Job) -> _Fields: ...
 
 @final
 class Digest: ...
@@ -136,22 +139,23 @@ class Digest: ...
 def against_earlier(maxima: Floats, ell: int, job: _Job) -> Floats: ...
 def keys_of(ids: Sequence[object]) -> _Longs: ...
 def keys_within(parts: _Longs, keys: _Longs) -> _Longs: ...
-def number_integers(
+def factorize_integers(
     columns: Sequence[NDArray[np.int64]], job: _Job
 ) -> tuple[NDArray[np.int64], list[Codes]]: ...
-def number_text(columns: Sequence[Cells], job: _Job) -> tuple[Cells, list[Codes]]: ...
+def factorize_text(columns: Sequence[Cells], job: _Job) -> tuple[Cells, list[Codes]]: ...
+def first_rows(text: str, delimiter: str, most: int) -> list[tuple[int, int, list[str]]]: ...
 def read_delimited(
     blocks: Iterator[bytes],
-    layout: tuple[str, str | None, int, list[str]],
-    columns: tuple[list[int], list[int]],
+    *,
+    delimiter: str,
+    comment: str | None,
+    width: int,
+    header: Sequence[str],
+    ids: Sequence[int],
+    texts: Sequence[int],
     job: _Job,
-) -> tuple[int, tuple[Cells, list[Codes]], list[Cells], list[tuple[int, int]], int]: ...
-def mixedad(
-    graph: Graph,
-    attributes: Attributes,
-    settings: tuple[float, float, float, float, int],
-    job: _Job,
-) -> tuple[list[Codes], list[tuple[int, list[int], list[int]]]]: ...
+) -> _Fields: ...
+def mixedad(graph: Graph, attributes: Attributes, settings: _Settings, job: _Job) -> _Fields: ...
 def detect(
     graph: Graph,
     attributes: Attributes,
@@ -159,29 +163,22 @@ def detect(
     second_side: int | None,
     threshold: float,
     job: _Job,
-) -> tuple[
-    tuple[Floats, list[Codes]],
-    list[tuple[int, float, list[tuple[int, float, float]]]],
-    list[list[int]],
-]: ...
+) -> _Fields: ...
 def locality(
-    graph: Graph, counted: Graph, sources: Codes | None, arguments: _Locality, job: _Job
+    graph: Graph, counted: Graph, sources: Codes | None, settings: _Settings, job: _Job
 ) -> Floats: ...
-def scan_statistic(
-    series: Series,
-    arguments: _Locality,
-    them: bool,
-    memories: tuple[int, int],
-    keep_node_scores: bool,
-    job: _Job,
-) -> tuple[tuple[Floats, Floats, Codes], tuple[Codes, Codes, Floats]]: ...
+def scan_statistic(series: Series, settings: _Settings, job: _Job) -> _Fields: ...
+def measure_history(series: Series, node: int, job: _Job) -> dict[str, Floats]: ...
 def block_edges(
-    sizes: Sequence[int], chances: Sequence[float], windows: tuple[int, int], seed: int, job: _Job
+    sizes: Sequence[int], chances: Sequence[float], first: int, stop: int, seed: int, job: _Job
 ) -> tuple[Codes, Codes, Codes]: ...
 def replicate_statistics(
-    model: tuple[Sequence[int], Sequence[float], Sequence[float]],
-    statistic: tuple[int, int, int, bool],
-    replicates: tuple[int, int],
+    sizes: Sequence[int],
+    null: Sequence[float],
+    alternative: Sequence[float],
+    settings: _Settings,
+    first: int,
+    stop: int,
     seed: int,
     job: _Job,
 ) -> Floats: ...

@@ -1,5 +1,5 @@
-use numpy::{IntoPyArray, PyReadonlyArray1};
-use oddgraph_core::alerts::{self, Alert, Edges, Findings, Run, Settings, Values, keys};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use oddgraph_core::alerts::{self, Edges, Findings, Run, Settings, Values, keys};
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -9,25 +9,26 @@ use crate::doorway::{Job, to_python};
 use crate::graph::{Array, EdgeArrays, edge_arrays};
 use crate::scan::Series;
 
-/// The settings, and the window numbers, keys, ignored nodes and phases.
 #[derive(FromPyObject)]
-pub struct RunArguments<'py>(
-    (f64, u32, Option<u64>),
-    PyReadonlyArray1<'py, u64>,
-    PyReadonlyArray1<'py, u64>,
-    Option<PyReadonlyArray1<'py, bool>>,
-    Option<PyReadonlyArray1<'py, u32>>,
-);
+pub struct RunArguments<'py> {
+    alpha: f64,
+    period: u32,
+    clean_until: Option<u64>,
+    numbers: PyReadonlyArray1<'py, u64>,
+    keys: PyReadonlyArray1<'py, u64>,
+    is_ignored: Option<PyReadonlyArray1<'py, bool>>,
+    phases: Option<PyReadonlyArray1<'py, u32>>,
+}
 
 impl RunArguments<'_> {
     fn as_run(&self) -> PyResult<Run<'_>> {
-        let (alpha, period, clean_until) = self.0;
+        let Self { alpha, period, clean_until, .. } = *self;
         Ok(Run {
             settings: Settings { alpha, period, clean_until },
-            numbers: self.1.as_slice()?,
-            keys: self.2.as_slice()?,
-            is_ignored: self.3.as_ref().map(|flags| flags.as_slice()).transpose()?,
-            phases: self.4.as_ref().map(|phases| phases.as_slice()).transpose()?,
+            numbers: self.numbers.as_slice()?,
+            keys: self.keys.as_slice()?,
+            is_ignored: self.is_ignored.as_ref().map(|flags| flags.as_slice()).transpose()?,
+            phases: self.phases.as_ref().map(|phases| phases.as_slice()).transpose()?,
         })
     }
 }
@@ -40,11 +41,16 @@ fn marked<'py>(py: Python<'py>, Edges { window, is_new }: &Edges) -> MarkedEdges
     (edges, is_new.clone().into_pyarray(py))
 }
 
-/// Scores, p-values and alerts.
-type Verdicts<'py> = (Array<'py, f64>, Array<'py, f64>, Vec<Evidence>);
+#[derive(IntoPyObject)]
+struct Verdicts<'py> {
+    score: Array<'py, f64>,
+    p_value: Array<'py, f64>,
+    alerts: Vec<Alert>,
+}
 
 fn verdicts(py: Python<'_>, Findings { scores, p_values, alerts }: Findings) -> Verdicts<'_> {
-    (scores.into_pyarray(py), p_values.into_pyarray(py), alerts.into_iter().map(Evidence).collect())
+    let alerts = alerts.into_iter().map(Alert).collect();
+    Verdicts { score: scores.into_pyarray(py), p_value: p_values.into_pyarray(py), alerts }
 }
 
 #[pyclass(module = "oddgraph._core")]
@@ -62,11 +68,6 @@ impl Engine {
 
     fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
         Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).map_err(to_python)?))
-    }
-
-    #[getter]
-    fn size(&self) -> (usize, usize) {
-        self.0.size()
     }
 
     #[staticmethod]
@@ -87,9 +88,8 @@ impl Engine {
         job: Job,
     ) -> PyResult<Verdicts<'py>> {
         let run = run.as_run()?;
-        let size = series.totals().1.max(series.inner.window_count());
         let judge = |watch: &_| self.0.judge(&series.inner, &run, watch);
-        Ok(verdicts(py, job.run_over(py, size, judge)?))
+        Ok(verdicts(py, job.run_over(py, series.items(), judge)?))
     }
 
     fn remember<'py>(
@@ -134,10 +134,20 @@ pub struct Digest(alerts::Digest);
 /// One alert. Its parts become Python objects only when they are asked for.
 #[pyclass(frozen, module = "oddgraph._core")]
 #[derive(Serialize, Deserialize)]
-pub struct Evidence(Alert);
+pub struct Alert(alerts::Alert);
+
+#[derive(IntoPyObject)]
+struct Suspect {
+    node: u32,
+    score: f64,
+    p_value: f64,
+    measure: usize,
+    values: Values,
+    usual: Values,
+}
 
 #[pymethods]
-impl Evidence {
+impl Alert {
     #[getter]
     fn position(&self) -> usize {
         self.0.position
@@ -149,9 +159,17 @@ impl Evidence {
     }
 
     #[getter]
-    fn suspects(&self) -> Vec<(u32, f64, f64, usize, Values, Values)> {
-        let suspects = self.0.suspects.iter();
-        suspects.map(|s| (s.node, s.score, s.p_value, s.channel, s.values, s.usual)).collect()
+    fn suspects(&self) -> Vec<Suspect> {
+        let convert =
+            |&alerts::Suspect { node, score, p_value, channel: measure, values, usual }| Suspect {
+                node,
+                score,
+                p_value,
+                measure,
+                values,
+                usual,
+            };
+        self.0.suspects.iter().map(convert).collect()
     }
 
     #[getter]
@@ -159,6 +177,27 @@ impl Evidence {
         let absent = || PyAttributeError::new_err("an alert from a digest has no edges");
         Ok(marked(py, self.0.edges.as_ref().ok_or_else(absent)?))
     }
+}
+
+#[derive(IntoPyObject)]
+pub struct History<'py> {
+    values: Bound<'py, PyArray2<f64>>,
+    values_if_new: Bound<'py, PyArray2<f64>>,
+}
+
+#[pyfunction]
+pub fn measure_history<'py>(
+    py: Python<'py>,
+    series: &Series,
+    node: u32,
+    job: Job,
+) -> PyResult<History<'py>> {
+    let measure = |watch: &_| alerts::measure_history(&series.inner, node, watch);
+    let [values, values_if_new] = job.run_over(py, series.items(), measure)?.map(|rows| {
+        let shape = [rows.len(), alerts::CHANNELS];
+        rows.into_flattened().into_pyarray(py).reshape(shape)
+    });
+    Ok(History { values: values?, values_if_new: values_if_new? })
 }
 
 /// 7 and "7" have the same key.

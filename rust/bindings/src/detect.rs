@@ -1,14 +1,38 @@
 use numpy::{PyArray1, PyReadonlyArray1};
-use oddgraph_core::detect::{Amount, Community, Findings, Input, Role, Verdict};
+use oddgraph_core::detect::{self as kernel, Amount, Input, Role, Verdict};
 use pyo3::prelude::*;
 
 use crate::doorway::{InputError, Job};
 use crate::graph::{Array, Attributes, Graph};
 
-/// The scores, and then each other field of a verdict.
-type Verdicts<'py> = (Array<'py, f64>, [Array<'py, u32>; 9]);
-/// Size, cohesion, and the token, share and overall share of each marker.
-type Description = (u32, f64, Vec<(u32, f64, f64)>);
+#[derive(IntoPyObject)]
+pub struct Findings<'py> {
+    score: Array<'py, f64>,
+    verdicts: Verdicts<'py>,
+    communities: Vec<Community>,
+    rings: Vec<Vec<u32>>,
+}
+
+#[derive(IntoPyObject)]
+struct Verdicts<'py> {
+    kind: Array<'py, u32>,
+    community: Array<'py, u32>,
+    links: Array<'py, u32>,
+    links_inside: Array<'py, u32>,
+    links_alike: Array<'py, u32>,
+    resembles: Array<'py, u32>,
+    ring: Array<'py, u32>,
+    amount: Array<'py, u32>,
+    second_amount: Array<'py, u32>,
+}
+
+#[derive(IntoPyObject)]
+struct Community {
+    size: u32,
+    cohesion: f64,
+    /// The token, its share in the community, and its share overall.
+    markers: Vec<(u32, f64, f64)>,
+}
 
 #[pyfunction]
 pub fn detect<'py>(
@@ -19,7 +43,7 @@ pub fn detect<'py>(
     second_side: Option<u32>,
     threshold: f64,
     job: Job,
-) -> PyResult<(Verdicts<'py>, Vec<Description>, Vec<Vec<u32>>)> {
+) -> PyResult<Findings<'py>> {
     let amounts = amounts.iter().map(|(role, values)| {
         let role = match role.as_str() {
             "measurement" => Role::Measurement,
@@ -36,24 +60,28 @@ pub fn detect<'py>(
         amounts: &amounts,
         second_side,
     };
-    let Findings { verdicts, communities, rings } =
-        job.run(py, |watch| oddgraph_core::detect::detect(&input, threshold, watch))?;
+    let kernel::Findings { verdicts, communities, rings } =
+        job.run(py, |watch| kernel::detect(&input, threshold, watch))?;
 
-    let fields: [fn(&Verdict) -> u32; 9] = [
-        |v| v.kind as u32,
-        |v| v.community,
-        |v| v.links,
-        |v| v.links_inside,
-        |v| v.links_alike,
-        |v| v.resembles,
-        |v| v.ring,
-        |v| v.amounts[0],
-        |v| v.amounts[1],
-    ];
-    let scores = PyArray1::from_iter(py, verdicts.iter().map(|verdict| verdict.score));
-    let fields = fields.map(|field| PyArray1::from_iter(py, verdicts.iter().map(field)));
-    let describe = |Community { size, cohesion, markers }| {
-        (size, cohesion, markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect())
+    let column = |field: fn(&Verdict) -> u32| PyArray1::from_iter(py, verdicts.iter().map(field));
+    let convert = |kernel::Community { size, cohesion, markers }| {
+        let markers = markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect();
+        Community { size, cohesion, markers }
     };
-    Ok(((scores, fields), communities.into_iter().map(describe).collect(), rings))
+    Ok(Findings {
+        score: PyArray1::from_iter(py, verdicts.iter().map(|verdict| verdict.score)),
+        verdicts: Verdicts {
+            kind: column(|v| v.kind as u32),
+            community: column(|v| v.community),
+            links: column(|v| v.links),
+            links_inside: column(|v| v.links_inside),
+            links_alike: column(|v| v.links_alike),
+            resembles: column(|v| v.resembles),
+            ring: column(|v| v.ring),
+            amount: column(|v| v.amounts[0]),
+            second_amount: column(|v| v.amounts[1]),
+        },
+        communities: communities.into_iter().map(convert).collect(),
+        rings,
+    })
 }

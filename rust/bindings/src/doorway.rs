@@ -17,7 +17,10 @@ const FEW_ITEMS: usize = 1 << 15;
 
 /// How to run a kernel: on how many threads, and whom to call with `(stage, done, total)`.
 #[derive(FromPyObject)]
-pub struct Job(usize, Option<Py<PyAny>>);
+pub struct Job {
+    threads: usize,
+    progress: Option<Py<PyAny>>,
+}
 
 impl Job {
     pub fn run<T: Send>(
@@ -25,7 +28,7 @@ impl Job {
         py: Python<'_>,
         kernel: impl FnOnce(&Watch) -> oddgraph_core::Result<T> + Send,
     ) -> PyResult<T> {
-        let pool = pool(py, self.0)?;
+        let pool = pool(py, self.threads)?;
         let watch = &Watch::default();
         // Only the main thread sees signals, so it waits here while the pool works.
         let outcome = py.detach(|| {
@@ -65,7 +68,7 @@ impl Job {
         // A daemon thread may still be here when the interpreter shuts down.
         let polled = Python::try_attach(|py| {
             py.check_signals()?;
-            match &self.1 {
+            match &self.progress {
                 Some(report) if total > 0 => report.call1(py, (stage, done, total)).map(drop),
                 _ => Ok(()),
             }

@@ -12,7 +12,7 @@ pub fn to_arrays(py: Python<'_>, codes: Vec<Vec<u32>>) -> Vec<Array<'_, u32>> {
 }
 
 #[pyfunction]
-pub fn number_integers<'py>(
+pub fn factorize_integers<'py>(
     py: Python<'py>,
     columns: Vec<PyReadonlyArray1<i64>>,
     job: Job,
@@ -20,6 +20,6 @@ pub fn number_integers<'py>(
     let columns = columns.iter().map(|column| column.as_slice()).collect::<Result<Vec<_>, _>>()?;
     let cells = columns.iter().map(|column| column.len()).sum();
     let Numbered { labels, codes } =
-        job.run_over(py, cells, |watch| labels::number_integers(&columns, watch))?;
+        job.run_over(py, cells, |watch| labels::factorize_integers(&columns, watch))?;
     Ok((labels.into_pyarray(py), to_arrays(py, codes)))
 }

@@ -14,13 +14,13 @@ mod text;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::alerts::{Digest, Engine, Evidence, keys_of, keys_within};
+    use crate::alerts::{Alert, Digest, Engine, keys_of, keys_within, measure_history};
     #[pymodule_export]
     use crate::detect::detect;
     #[pymodule_export]
     use crate::graph::{Attributes, Graph};
     #[pymodule_export]
-    use crate::labels::number_integers;
+    use crate::labels::factorize_integers;
     #[pymodule_export]
     use crate::mixedad::mixedad;
     #[pymodule_export]
@@ -28,12 +28,14 @@ mod _core {
     #[pymodule_export]
     use crate::simulate::{block_edges, replicate_statistics};
     #[pymodule_export]
-    use crate::text::{BadLine, Cells, number_text, read_delimited};
+    use crate::text::{BadLine, Cells, factorize_text, first_rows, read_delimited};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const FORMULA_STARTS: [char; 6] = oddgraph_core::text::FORMULA_STARTS;
+    #[pymodule_export]
+    const MEASURES: [&str; 7] = oddgraph_core::alerts::MEASURE_NAMES;
     #[pymodule_export]
     const PAIR_MEMORY: u64 = oddgraph_core::alerts::PAIR_MEMORY;
     #[pymodule_export]

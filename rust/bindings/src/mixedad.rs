@@ -1,32 +1,65 @@
 use numpy::PyArray1;
-use oddgraph_core::mixedad::{Findings, Settings, Verdict};
+use oddgraph_core::mixedad::{self as kernel, Verdict};
 use pyo3::prelude::*;
 
 use crate::doorway::Job;
 use crate::graph::{Array, Attributes, Graph};
 
-/// Kind, community, values held, links and links inside, each for every node.
-type Verdicts<'py> = [Array<'py, u32>; 5];
-/// Size, principal tokens and the holders of each.
-type Community = (u32, Vec<u32>, Vec<u32>);
+#[derive(FromPyObject)]
+pub struct Settings {
+    alpha: f64,
+    theta: f64,
+    gamma: f64,
+    merge_overlap: f64,
+    min_size: usize,
+}
+
+#[derive(IntoPyObject)]
+pub struct Findings<'py> {
+    verdicts: Verdicts<'py>,
+    communities: Vec<Community>,
+}
+
+#[derive(IntoPyObject)]
+struct Verdicts<'py> {
+    kind: Array<'py, u32>,
+    community: Array<'py, u32>,
+    values_held: Array<'py, u32>,
+    links: Array<'py, u32>,
+    links_inside: Array<'py, u32>,
+}
+
+#[derive(IntoPyObject)]
+struct Community {
+    size: u32,
+    principal: Vec<u32>,
+    holders: Vec<u32>,
+}
 
 #[pyfunction]
 pub fn mixedad<'py>(
     py: Python<'py>,
     graph: &Graph,
     attributes: &Attributes,
-    settings: (f64, f64, f64, f64, usize),
+    settings: Settings,
     job: Job,
-) -> PyResult<(Verdicts<'py>, Vec<Community>)> {
-    let (alpha, theta, gamma, merge_overlap, min_size) = settings;
-    let settings = Settings { alpha, theta, gamma, merge_overlap, min_size };
-    let Findings { verdicts, communities } = job.run(py, |watch| {
-        oddgraph_core::mixedad::mixedad(&graph.inner, &attributes.inner, &settings, watch)
-    })?;
-    let fields: [fn(&Verdict) -> u32; 5] =
-        [|v| v.kind as u32, |v| v.community, |v| v.values_held, |v| v.links, |v| v.links_inside];
-    Ok((
-        fields.map(|field| PyArray1::from_iter(py, verdicts.iter().map(field))),
-        communities.into_iter().map(|c| (c.size, c.principal, c.holders)).collect(),
-    ))
+) -> PyResult<Findings<'py>> {
+    let Settings { alpha, theta, gamma, merge_overlap, min_size } = settings;
+    let settings = kernel::Settings { alpha, theta, gamma, merge_overlap, min_size };
+    let kernel::Findings { verdicts, communities } =
+        job.run(py, |watch| kernel::mixedad(&graph.inner, &attributes.inner, &settings, watch))?;
+
+    let column = |field: fn(&Verdict) -> u32| PyArray1::from_iter(py, verdicts.iter().map(field));
+    let convert =
+        |kernel::Community { size, principal, holders }| Community { size, principal, holders };
+    Ok(Findings {
+        verdicts: Verdicts {
+            kind: column(|v| v.kind as u32),
+            community: column(|v| v.community),
+            values_held: column(|v| v.values_held),
+            links: column(|v| v.links),
+            links_inside: column(|v| v.links_inside),
+        },
+        communities: communities.into_iter().map(convert).collect(),
+    })
 }

@@ -4,10 +4,11 @@ use oddgraph_core::parcel;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::alerts::{Digest, Engine, Evidence};
+use crate::alerts::{Alert, Digest, Engine};
 use crate::doorway::to_python;
 use crate::graph::{Attributes, Graph};
 use crate::scan::Series;
+use crate::text::Cells;
 
 type Reduced<'py> = (Bound<'py, PyAny>, (Bound<'py, PyBytes>,));
 
@@ -28,4 +29,4 @@ macro_rules! picklable {
     )*};
 }
 
-picklable!(Attributes, Digest, Engine, Evidence, Graph, Series);
+picklable!(Alert, Attributes, Cells, Digest, Engine, Graph, Series);

@@ -36,7 +36,7 @@ impl Series {
     }
 
     /// Active nodes and edges, each summed over the windows.
-    pub fn totals(&self) -> (usize, usize) {
+    fn totals(&self) -> (usize, usize) {
         let windows = (0..self.inner.window_count()).filter_map(|t| self.inner.window(t));
         windows.fold((0, 0), |(nodes, edges), window| {
             (nodes + window.nodes.len(), edges + window.graph.edges().len())
@@ -62,19 +62,45 @@ impl Series {
     }
 }
 
-/// Radius, mode and whether weights count.
+impl Series {
+    /// The size of a pass over it, for `Job::run_over`.
+    pub fn items(&self) -> usize {
+        self.totals().1.max(self.inner.window_count())
+    }
+}
+
 #[derive(FromPyObject)]
-pub struct LocalityArguments(u32, String, bool);
+pub struct LocalityArguments {
+    k: u32,
+    mode: String,
+    weighted: bool,
+}
 
 impl LocalityArguments {
     fn parse(&self) -> PyResult<Locality> {
-        let mode = match self.1.as_str() {
+        let mode = match self.mode.as_str() {
             "out" => Mode::Out,
             "in" => Mode::In,
             "all" => Mode::All,
             other => return Err(InputError::new_err(format!("unknown mode {other:?}"))),
         };
-        Ok(Locality { radius: self.0, mode, weighted: self.2 })
+        Ok(Locality { radius: self.k, mode, weighted: self.weighted })
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct ScanArguments {
+    locality: LocalityArguments,
+    them: bool,
+    tau: usize,
+    ell: usize,
+    keep_scores: bool,
+}
+
+impl ScanArguments {
+    pub fn parse(&self) -> PyResult<ScanSettings> {
+        let Self { them, tau, ell, keep_scores, .. } = *self;
+        Ok(ScanSettings { locality: self.locality.parse()?, them, tau, ell, keep_scores })
     }
 }
 
@@ -84,48 +110,64 @@ pub fn locality<'py>(
     graph: &Graph,
     counted: &Graph,
     sources: Option<PyReadonlyArray1<u32>>,
-    arguments: LocalityArguments,
+    settings: LocalityArguments,
     job: Job,
 ) -> PyResult<Array<'py, f64>> {
-    let settings = arguments.parse()?;
+    let settings = settings.parse()?;
     let sources = sources.as_ref().map(|sources| sources.as_slice()).transpose()?;
-    let values = job.run(py, |watch| {
+    // Every ball may hold every edge, so an edge counts as many items.
+    let edges = graph.inner.edges().len().max(counted.inner.edges().len());
+    let items = 64 * edges + graph.inner.node_count() + sources.map_or(0, <[u32]>::len);
+    let values = job.run_over(py, items, |watch| {
         scan::locality(&graph.inner, &[&counted.inner], sources, settings, watch)
     })?;
     Ok(values.into_pyarray(py))
 }
 
-/// How many nodes each scored window lists, those nodes, and their scores.
-type NodeScores<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py, f64>);
-/// Statistics, maxima and the nodes that reach them, without the warm-up.
-type Timeline<'py> = (Array<'py, f64>, Array<'py, f64>, Array<'py, u32>);
+#[derive(IntoPyObject)]
+pub struct Findings<'py> {
+    timeline: Timeline<'py>,
+    scores: NodeScores<'py>,
+}
+
+/// Without the warm-up.
+#[derive(IntoPyObject)]
+struct Timeline<'py> {
+    stat: Array<'py, f64>,
+    maximum: Array<'py, f64>,
+    node: Array<'py, u32>,
+}
+
+/// Each scored window lists the next of `counts` nodes.
+#[derive(IntoPyObject)]
+struct NodeScores<'py> {
+    counts: Array<'py, u32>,
+    nodes: Array<'py, u32>,
+    scores: Array<'py, f64>,
+}
 
 #[pyfunction]
 pub fn scan_statistic<'py>(
     py: Python<'py>,
     series: &Series,
-    arguments: LocalityArguments,
-    them: bool,
-    memories: (usize, usize),
-    keep_node_scores: bool,
+    settings: ScanArguments,
     job: Job,
-) -> PyResult<(Timeline<'py>, NodeScores<'py>)> {
-    let (tau, ell) = memories;
-    let settings = ScanSettings { locality: arguments.parse()?, them, tau, ell, keep_node_scores };
+) -> PyResult<Findings<'py>> {
+    let settings = settings.parse()?;
     let Scan { windows, statistics } =
         job.run(py, |watch| scan::scan_statistic(&series.inner, &settings, watch))?;
-    let timeline = (
-        statistics.into_pyarray(py),
-        PyArray1::from_iter(py, windows.iter().map(|window| window.maximum)),
-        PyArray1::from_iter(py, windows.iter().map(|window| window.node)),
-    );
+    let timeline = Timeline {
+        stat: statistics.into_pyarray(py),
+        maximum: PyArray1::from_iter(py, windows.iter().map(|window| window.maximum)),
+        node: PyArray1::from_iter(py, windows.iter().map(|window| window.node)),
+    };
     let listed = || windows.iter().flat_map(|window| &window.node_scores);
-    let node_scores = (
-        PyArray1::from_iter(py, windows.iter().map(|window| window.node_scores.len() as u32)),
-        PyArray1::from_iter(py, listed().map(|&(node, _)| node)),
-        PyArray1::from_iter(py, listed().map(|&(_, score)| score)),
-    );
-    Ok((timeline, node_scores))
+    let scores = NodeScores {
+        counts: PyArray1::from_iter(py, windows.iter().map(|own| own.node_scores.len() as u32)),
+        nodes: PyArray1::from_iter(py, listed().map(|&(node, _)| node)),
+        scores: PyArray1::from_iter(py, listed().map(|&(_, score)| score)),
+    };
+    Ok(Findings { timeline, scores })
 }
 
 #[pyfunction]

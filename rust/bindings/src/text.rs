@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
-use numpy::IntoPyArray;
+use numpy::{IntoPyArray, PyReadonlyArray1};
 use oddgraph_core::Error;
 use oddgraph_core::labels::Numbered;
 use oddgraph_core::text::{self, Chunk, DateOrder, Fault, Plan};
@@ -12,6 +12,7 @@ use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyCapsule, PyIterator, PyList};
+use serde::{Deserialize, Serialize};
 
 use crate::doorway::{InputError, Job, to_python};
 use crate::graph::Array;
@@ -19,7 +20,11 @@ use crate::labels::to_arrays;
 
 pyo3::create_exception!(oddgraph._core, BadLine, pyo3::exceptions::PyValueError);
 
+/// A cell takes about as long as this many of the items of `Job::run_over`.
+const ITEMS_PER_CELL: usize = 8;
+
 #[pyclass(frozen, module = "oddgraph._core")]
+#[derive(Serialize, Deserialize)]
 pub struct Cells(text::Cells);
 
 #[pymethods]
@@ -67,6 +72,11 @@ impl Cells {
         Cells(self.0.iter().take(count).collect())
     }
 
+    fn take(&self, py: Python<'_>, rows: PyReadonlyArray1<u32>) -> PyResult<Self> {
+        let rows = rows.as_slice()?;
+        Ok(Cells(py.detach(|| self.0.take(rows))))
+    }
+
     /// Each cell, a space, and the other's cell. Empty if either is.
     fn joined(&self, other: &Cells) -> Self {
         let join = |(a, b): (&str, &str)| match a.is_empty() || b.is_empty() {
@@ -83,8 +93,8 @@ impl Cells {
         blanks: Vec<String>,
         job: Job,
     ) -> PyResult<(Array<'py, f64>, Array<'py, u8>)> {
-        let (values, forms) =
-            job.run(py, |watch| text::read_numbers(&self.0, decimal_comma, &blanks, watch))?;
+        let read = |watch: &_| text::read_numbers(&self.0, decimal_comma, &blanks, watch);
+        let (values, forms) = job.run_over(py, ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((values.into_pyarray(py), forms.into_pyarray(py)))
     }
 
@@ -100,7 +110,8 @@ impl Cells {
             "year" => DateOrder::YearFirst,
             other => return Err(InputError::new_err(format!("unknown order {other:?}"))),
         };
-        let (values, forms) = job.run(py, |watch| text::read_dates(&self.0, order, watch))?;
+        let read = |watch: &_| text::read_dates(&self.0, order, watch);
+        let (values, forms) = job.run_over(py, ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((values.into_pyarray(py), forms.into_pyarray(py)))
     }
 }
@@ -110,34 +121,46 @@ fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
 }
 
 /// The distinct texts, ascending, and the codes of each column.
-type NumberedText<'py> = (Cells, Vec<Array<'py, u32>>);
-
 #[pyfunction]
-pub fn number_text<'py>(
+pub fn factorize_text<'py>(
     py: Python<'py>,
     columns: Vec<PyRef<Cells>>,
     job: Job,
-) -> PyResult<NumberedText<'py>> {
+) -> PyResult<(Cells, Vec<Array<'py, u32>>)> {
     let columns = Vec::from_iter(columns.iter().map(|column| &column.0));
-    let Numbered { labels, codes } = job.run(py, |watch| text::number_text(&columns, watch))?;
+    let items = ITEMS_PER_CELL * columns.iter().map(|column| column.count()).sum::<usize>();
+    let Numbered { labels, codes } =
+        job.run_over(py, items, |watch| text::factorize_text(&columns, watch))?;
     Ok((Cells(labels), to_arrays(py, codes)))
 }
 
-/// The rows, the ids, the other columns, where rows lie among the lines, and repeated headers.
-type Sheet<'py> = (usize, NumberedText<'py>, Vec<Cells>, Vec<(usize, usize)>, usize);
+#[derive(IntoPyObject)]
+pub struct Sheet<'py> {
+    rows: usize,
+    labels: Cells,
+    codes: Vec<Array<'py, u32>>,
+    texts: Vec<Cells>,
+    lines: Vec<(usize, usize)>,
+    repeated_headers: usize,
+}
 
 /// Raises `BadLine(line, cause, cells)`, or what `blocks` does.
 #[pyfunction]
+#[pyo3(signature = (blocks, *, delimiter, comment, width, header, ids, texts, job))]
+#[allow(clippy::too_many_arguments)]
 pub fn read_delimited<'py>(
     py: Python<'py>,
     blocks: Py<PyIterator>,
-    layout: (char, Option<char>, usize, Vec<String>),
-    columns: (Vec<usize>, Vec<usize>),
+    delimiter: char,
+    comment: Option<char>,
+    width: usize,
+    header: Vec<String>,
+    ids: Vec<usize>,
+    texts: Vec<usize>,
     job: Job,
 ) -> PyResult<Sheet<'py>> {
-    let ((delimiter, comment, width, header), (ids, texts)) = (layout, columns);
-    let comment = comment.map(|mark| mark as u8);
-    let plan = Plan { delimiter: delimiter as u8, comment, width, header, ids, texts };
+    let (delimiter, comment) = (ascii(delimiter)?, comment.map(ascii).transpose()?);
+    let plan = Plan { delimiter, comment, width, header, ids, texts };
     let failure = OnceLock::new();
     let next = || {
         Python::try_attach(|py| {
@@ -150,14 +173,25 @@ pub fn read_delimited<'py>(
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }
-    let sheet = outcome?.map_err(|(line, fault)| match fault {
-        Fault::NotUtf8 => BadLine::new_err((line, "encoding", Vec::<String>::new())),
-        Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
-        Fault::Ragged(cells) => BadLine::new_err((line, "width", cells)),
-    })?;
-    let ids = (Cells(sheet.ids.labels), to_arrays(py, sheet.ids.codes));
-    let texts = sheet.texts.into_iter().map(Cells).collect();
-    Ok((sheet.rows, ids, texts, sheet.lines, sheet.repeated_headers))
+    let text::Sheet { rows, ids, texts, lines, repeated_headers } =
+        outcome?.map_err(|(line, fault)| match fault {
+            Fault::NotUtf8 => BadLine::new_err((line, "encoding", Vec::<String>::new())),
+            Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
+            Fault::Ragged(cells) => BadLine::new_err((line, "width", cells)),
+        })?;
+    let (labels, codes) = (Cells(ids.labels), to_arrays(py, ids.codes));
+    let texts = texts.into_iter().map(Cells).collect();
+    Ok(Sheet { rows, labels, codes, texts, lines, repeated_headers })
+}
+
+#[pyfunction]
+pub fn first_rows(text: &str, delimiter: char, most: usize) -> PyResult<Vec<text::Row>> {
+    Ok(text::first_rows(text, ascii(delimiter)?, most))
+}
+
+fn ascii(mark: char) -> PyResult<u8> {
+    let refusal = || InputError::new_err(format!("{mark:?} is not an ASCII character"));
+    mark.is_ascii().then_some(mark as u8).ok_or_else(refusal)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

@@ -17,7 +17,7 @@ pub struct Numbered<Labels> {
     pub codes: Vec<Vec<u32>>,
 }
 
-pub fn number_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<Vec<i64>>> {
+pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<Vec<i64>>> {
     let cells: usize = columns.iter().map(|column| column.len()).sum();
     let blocks = Vec::from_iter(columns.iter().flat_map(|column| column.chunks(BLOCK)));
     let bounds = parallel::map(blocks.len(), 1, || (), |(), i| Ok(bounds_of(blocks[i])))?;
@@ -106,10 +106,10 @@ mod tests {
     #[test]
     fn integers_are_numbered_alike_near_and_far_apart() {
         for top in [4, i64::MAX] {
-            let numbered = number_integers(&[&[top, -1], &[2, top]], &Watch::default()).unwrap();
+            let numbered = factorize_integers(&[&[top, -1], &[2, top]], &Watch::default()).unwrap();
             assert_eq!(numbered.labels, [-1, 2, top]);
             assert_eq!(numbered.codes, [[2, 0], [1, 2]]);
         }
-        assert!(number_integers(&[&[]], &Watch::default()).unwrap().labels.is_empty());
+        assert!(factorize_integers(&[&[]], &Watch::default()).unwrap().labels.is_empty());
     }
 }

@@ -81,10 +81,6 @@ impl Baselines {
             self.nodes.retain(|_, sums| tick.saturating_sub(sums.0) < look_back);
         }
     }
-
-    pub fn count(&self) -> usize {
-        self.nodes.len()
-    }
 }
 
 impl Past<'_> {

@@ -2,11 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::scan::{Locality, Mode, locality};
+use super::pairs::RecentPairs;
+use crate::scan::{Locality, Mode, Series, Window, locality};
 use crate::{Graph, Result, Watch};
 
-pub const CHANNELS: usize = 7;
 /// In the order of the fields of `Activity`.
+pub const NAMES: [&str; 7] =
+    ["volume", "contacts", "senders", "new contacts", "new senders", "group", "reach"];
+pub const CHANNELS: usize = NAMES.len();
 pub type Values = [f64; CHANNELS];
 
 /// Taken off a channel's score, where the spread of its maxima understates their tail.
@@ -53,6 +56,27 @@ pub fn measure(graph: &Graph, is_new: &[bool], watch: &Watch) -> Result<Vec<Acti
     })?;
     count_groups(graph, is_new, &mut nodes, watch)?;
     Ok(nodes)
+}
+
+/// A node's measures in each window, and what they would be if every edge were new.
+///
+/// A window without edges ages the memory of pairs too, since the caller has left out the edges
+/// that are far from the node.
+pub fn measure_history(series: &Series, node: u32, watch: &Watch) -> Result<[Vec<Values>; 2]> {
+    let (mut pairs, mut history) = (RecentPairs::default(), [Vec::new(), Vec::new()]);
+    let (empty, muted) = (Window::default(), watch.muted());
+    for position in 0..series.window_count() {
+        let window = series.window(position).unwrap_or(&empty);
+        let is_new = pairs.meet(window, u64::from, watch)?;
+        let all_new = vec![true; is_new.len()];
+        for (rows, is_new) in history.iter_mut().zip([is_new, all_new]) {
+            rows.push(match window.nodes.binary_search(&node) {
+                Ok(place) => measure(&window.graph, &is_new, &muted)?[place].values(),
+                Err(_) => Values::default(),
+            });
+        }
+    }
+    Ok(history)
 }
 
 #[inline(always)]

@@ -53,7 +53,7 @@ impl Intake {
         if stage == Stage::Start {
             self.pairs = RecentPairs::default();
         }
-        let is_new = self.pairs.meet(&window, run.keys, watch)?;
+        let is_new = self.pairs.meet(&window, |node| run.keys[node as usize], watch)?;
         Ok(Some(Measured { position, stage, window, is_new, activity: Vec::new() }))
     }
 

@@ -79,10 +79,6 @@ struct Outcome {
 }
 
 impl Judge {
-    pub fn node_count(&self) -> usize {
-        self.phases.values().map(Baselines::count).sum()
-    }
-
     pub(super) fn take(
         &mut self,
         seen: Seen,

@@ -21,7 +21,7 @@ mod warm_up;
 
 use serde::{Deserialize, Serialize};
 
-pub use channels::{CHANNELS, Values};
+pub use channels::{CHANNELS, NAMES as MEASURE_NAMES, Values, measure_history};
 pub use judge::{Alert, Findings, Suspect};
 pub use pairs::MEMORY as PAIR_MEMORY;
 
@@ -190,11 +190,6 @@ impl Engine {
         }
         self.judge.pass_empty_windows(digest.windows, run, &mut findings);
         Ok(findings)
-    }
-
-    /// How many nodes and pairs it remembers.
-    pub fn size(&self) -> (usize, usize) {
-        (self.judge.node_count(), self.intake.pairs.count())
     }
 
     pub fn to_bytes(&self) -> Result<Vec<u8>> {

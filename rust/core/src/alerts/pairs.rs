@@ -17,14 +17,19 @@ pub struct RecentPairs {
 
 impl RecentPairs {
     /// Whether each edge of the next window is new.
-    pub fn meet(&mut self, window: &Window, keys: &[u64], watch: &Watch) -> Result<Vec<bool>> {
+    pub fn meet(
+        &mut self,
+        window: &Window,
+        key_of: impl Fn(u32) -> u64,
+        watch: &Watch,
+    ) -> Result<Vec<bool>> {
         self.tick += 1;
         let (tick, graph) = (self.tick, &window.graph);
         let is_stale = |seen: u64| tick.saturating_sub(seen) > MEMORY;
         if tick.is_multiple_of(MEMORY / 2) {
             self.last_seen.retain(|_, seen| !is_stale(*seen));
         }
-        let keys: Vec<u64> = window.nodes.iter().map(|&node| keys[node as usize]).collect();
+        let keys: Vec<u64> = window.nodes.iter().map(|&node| key_of(node)).collect();
         let mut is_new = Vec::with_capacity(graph.edges().len());
         for edges in graph.edges().chunks(1 << 16) {
             watch.check()?;
@@ -35,9 +40,5 @@ impl RecentPairs {
             }));
         }
         Ok(is_new)
-    }
-
-    pub fn count(&self) -> usize {
-        self.last_seen.len()
     }
 }

@@ -11,7 +11,7 @@ use crate::{Cleaning, Graph, Lists, Result, Rows, Watch, parallel};
 pub const MAX_WINDOWS: usize = 10_000_000;
 
 /// A window with edges. Node `i` of its graph is `nodes[i]` in the series.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Window {
     /// Ascending.
     pub nodes: Vec<u32>,

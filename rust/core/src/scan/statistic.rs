@@ -20,7 +20,7 @@ pub struct ScanSettings {
     pub tau: usize,
     /// The maxima that each window is compared with.
     pub ell: usize,
-    pub keep_node_scores: bool,
+    pub keep_scores: bool,
 }
 
 #[derive(Default)]
@@ -97,7 +97,7 @@ fn score_them(
             }
         }
         watch.advance(1);
-        watch.check().map(|()| summarise(scores, series.node_count(), settings.keep_node_scores))
+        watch.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
 
@@ -134,7 +134,7 @@ fn score_us(
     parallel::map(scored, batch_size(scored), scratch, |histories, start| {
         watch.advance(1);
         let scores = histories.score(&values[start + tau], &values[start..][..tau], watch)?;
-        Ok(summarise(scores, series.node_count(), settings.keep_node_scores))
+        Ok(summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
 
@@ -196,7 +196,7 @@ impl Histories {
 }
 
 /// `scores` lists distinct nodes, in any order. The rest of the `nodes` score 0.
-fn summarise(scores: &[(u32, f64)], nodes: usize, keep_node_scores: bool) -> WindowScores {
+fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowScores {
     let has_unlisted = scores.len() < nodes;
     let floor = if has_unlisted { 0.0 } else { f64::NEG_INFINITY };
     let maximum = scores.iter().fold(floor, |maximum, &(_, score)| maximum.max(score));
@@ -212,6 +212,6 @@ fn summarise(scores: &[(u32, f64)], nodes: usize, keep_node_scores: bool) -> Win
         }
         node = node.min(is_listed.iter().take_while(|&&listed| listed).count() as u32);
     }
-    let kept = scores.iter().filter(|&&(_, score)| keep_node_scores && score != 0.0);
+    let kept = scores.iter().filter(|&&(_, score)| keep_scores && score != 0.0);
     WindowScores { maximum, node, node_scores: kept.copied().collect() }
 }

@@ -151,8 +151,7 @@ mod tests {
                 let (past, endings) = graphs.split_at(tau + ell);
                 for them in [false, true] {
                     let locality = Locality { radius, mode: Mode::All, weighted: false };
-                    let settings =
-                        ScanSettings { locality, them, tau, ell, keep_node_scores: false };
+                    let settings = ScanSettings { locality, them, tau, ell, keep_scores: false };
                     let found = dense_statistics(&graphs, &settings, &watch).unwrap();
                     for (found, ending) in found.into_iter().zip(endings) {
                         let events = listed(past.iter().chain([ending]), nodes as u32);

@@ -1,9 +1,11 @@
 //! A column of text, in chunks that threads can take apart. Empty text is a missing cell.
 
+use serde::{Deserialize, Serialize};
+
 use crate::{Result, Watch, parallel};
 
 /// Cells end to end.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
     text: String,
     ends: Vec<usize>,
@@ -42,7 +44,7 @@ impl<T: AsRef<str>> FromIterator<T> for Chunk {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cells(pub Vec<Chunk>);
 
 impl Cells {
@@ -65,6 +67,19 @@ impl Cells {
             }
         }
         None
+    }
+
+    /// The cells at some rows. A row past the end gives the empty text.
+    pub fn take(&self, rows: &[u32]) -> Cells {
+        let ends = Vec::from_iter(self.0.iter().scan(0, |end, chunk| {
+            *end += chunk.count();
+            Some(*end)
+        }));
+        let cell = |row: usize| {
+            let at = ends.partition_point(|&end| end <= row);
+            self.0.get(at).map_or("", |chunk| chunk.get(row + chunk.count() - ends[at]))
+        };
+        rows.iter().map(|&row| cell(row as usize)).collect()
     }
 
     /// Cuts `values`, which has one for each cell, into the part for each chunk.

@@ -1,9 +1,12 @@
 //! Reads the chosen columns of a delimited file. The caller has found its layout.
 //!
 //! Why it is fast: threads take a block of lines each, and number its ids while it is in the
-//! cache, so neither the file nor a column of ids is ever held as text.
+//! cache, so neither the file nor a column of ids is ever held as text. Each parses its block as
+//! if it began with a record, and again only if the block before it ended inside a quoted cell.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::mpsc::{Receiver, Sender, channel};
 use std::sync::{Mutex, PoisonError};
 
 use rayon::prelude::*;
@@ -11,13 +14,15 @@ use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Chunk};
 use super::dictionary::{Dictionary, merge, place};
-use super::records::{Records, is_comment};
+use super::records::{BadQuote, Records, is_comment};
 use crate::error::require;
 use crate::labels::Numbered;
 use crate::{MAX_EDGES, Result, Watch};
 
 /// Each has a dictionary of most of the ids, so more would cost more than they gain.
 const MOST_THREADS: usize = 8;
+/// A quote that is still open after this many bytes of its record is taken never to close.
+const LONGEST_RECORD: usize = 2_000_000;
 
 pub struct Plan {
     pub delimiter: u8,
@@ -55,10 +60,16 @@ struct Block {
     lines: Vec<(usize, usize)>,
     line_count: usize,
     repeated_headers: usize,
+    ends_in_quote: bool,
     fault: Option<(usize, Fault)>,
 }
 
-/// `blocks` are whole lines. Gives the first fault and its line, if there is one.
+/// Brings a block the unfinished record of the one before, and takes its own to the next.
+/// A sender that is dropped says that there is none.
+type Relay = (Receiver<String>, Sender<String>);
+
+/// `blocks` are whole lines, and may end inside a quoted cell. Gives the first fault and its line,
+/// if there is one.
 pub fn read_delimited<B: AsRef<[u8]>>(
     blocks: impl Iterator<Item = B> + Send,
     plan: &Plan,
@@ -68,14 +79,17 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         plan.delimiter.is_ascii() && plan.ids.iter().chain(&plan.texts).all(|&c| c < plan.width),
         "the plan does not fit the file"
     );
-    let queue = Mutex::new(Some(blocks.enumerate()));
+    let relays = std::iter::repeat_with(channel).scan(channel().1, |before, (sender, receiver)| {
+        Some((std::mem::replace(before, receiver), sender))
+    });
+    let queue = Mutex::new(Some(blocks.zip(relays).enumerate()));
     let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
     let next = || queue().as_mut()?.next();
     let work = |worker: usize| {
         let (mut dictionary, mut done) = (Dictionary::default(), Vec::new());
-        while let Some((position, bytes)) = next() {
+        while let Some((position, (bytes, relay))) = next() {
             watch.check()?;
-            let block = read_block(bytes.as_ref(), plan, &mut dictionary)?;
+            let block = read_block(bytes.as_ref(), relay, plan, &mut dictionary)?;
             if block.fault.is_some() {
                 *queue() = None;
             }
@@ -100,6 +114,9 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         (rows, line) = (rows + block.rows, line + block.line_count);
         repeated_headers += block.repeated_headers;
     }
+    if blocks.last().is_some_and(|(.., block)| block.ends_in_quote) {
+        return Ok(Err((line, Fault::OpenQuote)));
+    }
     require!(rows <= MAX_EDGES, "{rows} rows exceed the limit of {MAX_EDGES}");
     let (labels, places) = merge(dictionaries)?;
     let codes_of = |column: usize| {
@@ -114,24 +131,42 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     Ok(Ok(Sheet { rows, ids, texts, lines, repeated_headers }))
 }
 
-fn read_block(bytes: &[u8], plan: &Plan, dictionary: &mut Dictionary) -> Result<Block> {
-    require!(bytes.len() <= u32::MAX as usize, "a line is longer than {} bytes", u32::MAX);
+fn read_block(
+    bytes: &[u8],
+    (before, next): Relay,
+    plan: &Plan,
+    dictionary: &mut Dictionary,
+) -> Result<Block> {
+    let longest = u32::MAX as usize - LONGEST_RECORD;
+    require!(bytes.len() <= longest, "a line is longer than {longest} bytes");
     let faulty =
         |line: u32, fault| Block { fault: Some((line as usize, fault)), ..Block::default() };
-    let Ok(text) = str::from_utf8(bytes) else { return Ok(faulty(0, Fault::NotUtf8)) };
-    let has_tabs = plan.delimiter == b' ' && text.contains('\t');
-    let text: Cow<str> = if has_tabs { text.replace('\t', " ").into() } else { text.into() };
-    let records = match Records::new(&text, plan.delimiter, plan.comment) {
-        Ok(records) => records,
-        Err(line) => return Ok(faulty(line, Fault::OpenQuote)),
-    };
+    let Ok(mut text) = str::from_utf8(bytes) else { return Ok(faulty(0, Fault::NotUtf8)) };
+    let joined;
+    let mut records = Records::new(text, plan.delimiter, plan.comment);
+    if let Ok(unfinished) = before.recv() {
+        joined = unfinished + text;
+        (text, records) = (&joined, Records::new(&joined, plan.delimiter, plan.comment));
+    }
+    let mut block = Block { line_count: records.line_count(), ..Block::default() };
+    match (records.bad_quote, &text[records.len..]) {
+        (None, _) => {}
+        (Some(BadQuote::Stray(line)), _) => return Ok(faulty(line, Fault::OpenQuote)),
+        (_, unfinished) if unfinished.len() > LONGEST_RECORD => {
+            block.fault = Some((block.line_count, Fault::OpenQuote));
+        }
+        (_, unfinished) => {
+            block.ends_in_quote = true;
+            // Nobody listens once the reading has stopped.
+            let _ = next.send(unfinished.to_owned());
+        }
+    }
+    drop(next);
+
     let is_ascii = text.is_ascii();
     let cell = |cell: usize| cleaned(records.cell(cell), is_ascii);
-
-    let (mut block, mut firsts, mut next_line) = (Block::default(), Vec::new(), None);
-    for pair in records.records.windows(2) {
-        let (cells, line) =
-            (pair[0].first_cell as usize..pair[1].first_cell as usize, pair[0].line);
+    let (mut firsts, mut next_line) = (Vec::new(), None);
+    for (Range { start: line, .. }, cells) in records.iter() {
         let mut filled = cells.clone().map(cell).skip_while(|cell| cell.is_empty());
         let Some(first) = filled.next() else { continue };
         if is_comment(records.cell(cells.start).as_bytes(), plan.comment) {
@@ -156,7 +191,6 @@ fn read_block(bytes: &[u8], plan: &Plan, dictionary: &mut Dictionary) -> Result<
         firsts.push(cells.start);
     }
     block.rows = firsts.len();
-    block.line_count = records.records.last().map_or(0, |end| end.line as usize);
     let column = |column: usize| firsts.iter().map(move |first| cell(first + column));
     block.texts = plan.texts.iter().map(|&text| column(text).collect()).collect();
     for &id in &plan.ids {

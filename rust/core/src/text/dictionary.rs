@@ -6,7 +6,6 @@
 use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
-use rayon::prelude::*;
 
 use super::cells::{Cells, Chunk};
 use crate::error::require;
@@ -139,16 +138,24 @@ pub fn merge(mut dictionaries: Vec<Dictionary>) -> Result<(Cells, Vec<Vec<u32>>)
     }
     places.push((0..own).collect());
     let Dictionary { labels, .. } = all;
-    let order = ascending(&labels);
+    let order = ascending(&labels)?;
     let mut place_of = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &code)| place_of[code as usize] = place);
-    places.par_iter_mut().for_each(|own| own.iter_mut().for_each(|c| *c = place_of[*c as usize]));
-    let chunk = |codes: &[u32]| codes.iter().map(|&code| labels.get(code as usize)).collect();
-    Ok((Cells(order.par_chunks(Cells::CHUNK).map(chunk).collect()), places))
+    parallel::for_each(
+        places.iter_mut(),
+        || (),
+        |(), own| {
+            own.iter_mut().for_each(|code| *code = place_of[*code as usize]);
+            Ok(())
+        },
+    )?;
+    let parts = Vec::from_iter(order.chunks(Cells::CHUNK));
+    let chunk = |i: usize| parts[i].iter().map(|&code| labels.get(code as usize)).collect();
+    Ok((Cells(parallel::map(parts.len(), 1, || (), |(), i| Ok(chunk(i)))?), places))
 }
 
 /// Sorts by the eight bytes after the start that all share, and reads on only at a tie.
-fn ascending(labels: &Chunk) -> Vec<u32> {
+fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
     let first = labels.iter().next().unwrap_or_default().as_bytes();
     let shared = labels.iter().fold(first.len(), |shared, label| {
         first[..shared].iter().zip(label.as_bytes()).take_while(|(a, b)| a == b).count()
@@ -158,11 +165,12 @@ fn ascending(labels: &Chunk) -> Vec<u32> {
         bytes.iter_mut().zip(rest).for_each(|(byte, &own)| *byte = own);
         (u64::from_be_bytes(bytes), code as u32)
     };
-    let mut heads: Vec<_> = (0..labels.count()).into_par_iter().map(head).collect();
-    heads.par_sort_unstable_by_key(|&(head, _)| head);
+    let mut heads = parallel::map(labels.count(), Cells::CHUNK, || (), |(), code| Ok(head(code)))?;
+    parallel::sort_by(&mut heads, |a, b| a.0.cmp(&b.0));
+    let label = |&(_, code): &(u64, u32)| labels.get(code as usize);
     let ties = heads.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1);
-    ties.for_each(|tied| tied.par_sort_unstable_by_key(|&(_, code)| labels.get(code as usize)));
-    heads.into_iter().map(|(_, code)| code).collect()
+    ties.for_each(|tied| parallel::sort_by(tied, |a, b| label(a).cmp(label(b))));
+    Ok(heads.into_iter().map(|(_, code)| code).collect())
 }
 
 #[inline(always)]
@@ -170,7 +178,7 @@ pub fn place(code: u32, places: &[u32]) -> u32 {
     places.get(code as usize).copied().unwrap_or(MISSING)
 }
 
-pub fn number_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>> {
+pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
     let workers = parallel::for_each(
@@ -184,9 +192,14 @@ pub fn number_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>>
     )?;
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
     let (labels, places) = merge(dictionaries)?;
-    done.into_par_iter().zip(&places).for_each(|(done, places)| {
-        done.into_iter().flatten().for_each(|code| *code = place(*code, places));
-    });
+    parallel::for_each(
+        done.into_iter().zip(&places),
+        || (),
+        |(), (done, places)| {
+            done.into_iter().flatten().for_each(|code| *code = place(*code, places));
+            Ok(())
+        },
+    )?;
     Ok(Numbered { labels, codes })
 }
 
@@ -206,7 +219,7 @@ mod tests {
         };
         let texts: Vec<_> = (0..100_000).map(&mut text).collect();
         let cells = Cells::from_iter(&texts);
-        let numbered = on_threads(3, || number_text(&[&cells], &Watch::default())).unwrap();
+        let numbered = on_threads(3, || factorize_text(&[&cells], &Watch::default())).unwrap();
         let expected = BTreeSet::from_iter(cells.iter().filter(|text| !text.is_empty()));
         let labels = Vec::from_iter(numbered.labels.iter());
         assert_eq!(labels, Vec::from_iter(expected));

@@ -11,5 +11,6 @@ mod records;
 pub use cells::{Cells, Chunk};
 pub use dates::{DateOrder, read_dates};
 pub use delimited::{FORMULA_STARTS, Fault, Plan, Sheet, read_delimited};
-pub use dictionary::number_text;
+pub use dictionary::factorize_text;
 pub use numbers::read_numbers;
+pub use records::{Row, first_rows};

@@ -3,36 +3,55 @@
 //! csv-core parses a block that has quotes. One without is only split, which is three times as fast.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use csv_core::{ReadFieldResult, ReaderBuilder};
 
-pub struct Record {
+struct Record {
     /// Its cells are those from here to the next record's.
-    pub first_cell: u32,
+    first_cell: u32,
     /// In the block, from 0.
-    pub line: u32,
+    line: u32,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum BadQuote {
+    /// The block ends inside a quoted cell.
+    Open,
+    /// A cell that starts on this line holds a line break, and goes on after its closing quote.
+    Stray(u32),
 }
 
 #[derive(Default)]
 pub struct Records<'a> {
-    pub text: Cow<'a, str>,
-    pub cells: Vec<[u32; 2]>,
+    text: Cow<'a, str>,
+    cells: Vec<[u32; 2]>,
     /// With one more, which marks the end.
-    pub records: Vec<Record>,
+    records: Vec<Record>,
+    /// The bytes of the block that the records cover: all, or those before the bad quote's record.
+    pub len: usize,
+    pub bad_quote: Option<BadQuote>,
 }
 
 impl<'a> Records<'a> {
-    /// A space as the delimiter stands for any run of spaces. The block ends with a line break.
-    /// Fails with the line of a quote that is not closed.
-    pub fn new(block: &'a str, delimiter: u8, comment: Option<u8>) -> Result<Self, u32> {
+    /// The block ends with a line break. A space as the delimiter stands for any run of spaces
+    /// and tabs.
+    pub fn new(block: &'a str, delimiter: u8, comment: Option<u8>) -> Self {
+        let has_tabs = delimiter == b' ' && block.contains('\t');
+        let block: Cow<str> = if has_tabs { block.replace('\t', " ").into() } else { block.into() };
         let mut records = Records::default();
         records.end_record(0);
         if memchr::memchr(b'"', block.as_bytes()).is_some() {
-            records.parse(block.as_bytes(), delimiter, comment)?;
+            let mut text = vec![0; block.len()];
+            records.bad_quote =
+                records.parse(block.as_bytes(), &mut text, delimiter, comment).err();
+            text.truncate(records.cells.last().map_or(0, |&[_, end]| end as usize));
+            records.text = String::from_utf8(text).expect("whole characters were copied").into();
         } else {
-            records.split(block, delimiter);
+            records.split(block.as_bytes(), delimiter);
+            (records.len, records.text) = (block.len(), block);
         }
-        Ok(records)
+        records
     }
 
     #[inline(always)]
@@ -40,8 +59,8 @@ impl<'a> Records<'a> {
         self.records.push(Record { first_cell: self.cells.len() as u32, line: next_line });
     }
 
-    fn split(&mut self, block: &'a str, delimiter: u8) {
-        let (bytes, mut start, mut line) = (block.as_bytes(), 0, 0);
+    fn split(&mut self, bytes: &[u8], delimiter: u8) {
+        let (mut start, mut line) = (0, 0);
         for end in memchr::memchr3_iter(delimiter, b'\n', b'\r', bytes) {
             if end < start {
                 continue;
@@ -56,12 +75,18 @@ impl<'a> Records<'a> {
                 self.end_record(line);
             }
         }
-        self.text = Cow::Borrowed(block);
     }
 
-    fn parse(&mut self, mut rest: &[u8], delimiter: u8, comment: Option<u8>) -> Result<(), u32> {
+    /// Writes the cells to `text`, without their quotes.
+    fn parse(
+        &mut self,
+        block: &[u8],
+        text: &mut [u8],
+        delimiter: u8,
+        comment: Option<u8>,
+    ) -> Result<(), BadQuote> {
         let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
-        let (mut text, mut written, mut line) = (vec![0; rest.len()], 0, 0);
+        let (mut rest, mut written, mut line) = (block, 0, 0);
         while !rest.is_empty() {
             // csv-core would pass over empty lines uncounted, and look for quotes in comments.
             let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
@@ -71,12 +96,14 @@ impl<'a> Records<'a> {
             while !is_complete {
                 rest = &rest[rest.iter().take_while(|&&byte| byte == b' ').count()..];
                 let (outcome, read, len) = reader.read_field(rest, &mut text[written..]);
-                let ReadFieldResult::Field { record_end } = outcome else { return Err(line) };
+                let ReadFieldResult::Field { record_end } = outcome else {
+                    return Err(BadQuote::Open);
+                };
                 (last, rest) = rest.split_at(read);
                 let breaks = line_breaks(&text[written..][..len]);
                 // Two stray quotes would otherwise swallow the rows between them.
                 if breaks > 0 && !last[..read - 1].trim_ascii_end().ends_with(b"\"") {
-                    return Err(line);
+                    return Err(BadQuote::Stray(line));
                 }
                 if read > 1 || delimiter != b' ' {
                     self.cells.push([written as u32, (written + len) as u32]);
@@ -86,11 +113,21 @@ impl<'a> Records<'a> {
             rest = rest.strip_prefix(b"\n").filter(|_| last.ends_with(b"\r")).unwrap_or(rest);
             line += 1;
             self.end_record(line);
+            self.len = block.len() - rest.len();
         }
-        text.truncate(written);
-        // Only ASCII was taken out of valid text.
-        self.text = String::from_utf8(text).map_err(|_| line)?.into();
         Ok(())
+    }
+
+    /// The lines and the cells of each record.
+    #[inline(always)]
+    pub fn iter(&self) -> impl Iterator<Item = (Range<u32>, Range<usize>)> {
+        self.records.windows(2).map(|pair| {
+            (pair[0].line..pair[1].line, pair[0].first_cell as usize..pair[1].first_cell as usize)
+        })
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.records.last().map_or(0, |end| end.line as usize)
     }
 
     #[inline(always)]
@@ -98,6 +135,51 @@ impl<'a> Records<'a> {
         let [start, end] = self.cells[cell];
         &self.text[start as usize..end as usize]
     }
+}
+
+/// A record's first line, the line after its last, and its trimmed cells.
+pub type Row = (usize, usize, Vec<String>);
+
+/// The first records that have a cell with text, for finding the layout of a file.
+///
+/// A record with a bad quote gives its first line, read without quotes. Leaving it out could
+/// make the table seem to start below it, and so lose it silently.
+pub fn first_rows(text: &str, delimiter: u8, most: usize) -> Vec<Row> {
+    let text = [text, "\n"].concat();
+    let (mut rest, mut size, mut line, mut rows) = (text.as_str(), 4096, 0, Vec::new());
+    let mut take = |block: &str, rows: &mut Vec<Row>| {
+        let records = Records::new(block, delimiter, None);
+        for (lines, cells) in records.iter() {
+            let cells = Vec::from_iter(cells.map(|cell| records.cell(cell).trim().to_owned()));
+            if rows.len() < most && cells.iter().any(|cell| !cell.is_empty()) {
+                rows.push((line + lines.start as usize, line + lines.end as usize, cells));
+            }
+        }
+        line += records.line_count();
+        (records.len, records.bad_quote)
+    };
+    while rows.len() < most && !rest.is_empty() {
+        let block = whole_lines(rest, size);
+        let (is_last, (len, bad_quote)) = (block.len() == rest.len(), take(block, &mut rows));
+        rest = &rest[len..];
+        match bad_quote {
+            None => {}
+            Some(BadQuote::Open) if !is_last => size *= 2,
+            Some(quote) => {
+                let first = whole_lines(rest, 0);
+                take(&first.replace('"', ""), &mut rows);
+                rest = if quote == BadQuote::Open { "" } else { &rest[first.len()..] };
+            }
+        }
+    }
+    rows
+}
+
+/// The text up to the end of the line that holds byte `at`.
+fn whole_lines(text: &str, at: usize) -> &str {
+    let after = text.as_bytes().get(at..).unwrap_or_default();
+    let Some(end) = memchr::memchr2(b'\n', b'\r', after) else { return text };
+    &text[..=at + end + usize::from(after[end..].starts_with(b"\r\n"))]
 }
 
 /// The mark must stand alone, since an id such as a hashtag may start with it.
@@ -117,26 +199,15 @@ mod tests {
     use super::*;
     use crate::testing::Random;
 
-    fn rows(records: &Records) -> Vec<(u32, Vec<String>)> {
-        let row = |pair: &[Record]| {
-            let cells = pair[0].first_cell as usize..pair[1].first_cell as usize;
-            (pair[0].line, cells.map(|cell| records.cell(cell).trim().to_owned()).collect())
-        };
-        let rows = records.records.windows(2).map(row);
-        rows.filter(|row: &(_, Vec<String>)| row.1.len() > 1 || !row.1.concat().is_empty())
-            .collect()
-    }
-
     #[test]
     fn splitting_agrees_with_the_parser() {
         let mut random = Random(5);
         for delimiter in [b',', b' '].repeat(500) {
             let mut letter = |_| ['a', 'é', ',', ' ', '\n', '\r'][random.below(6) as usize];
-            let block: String = (0..30).map(&mut letter).chain(['\n']).collect();
-            let mut parsed = Records::default();
-            parsed.end_record(0);
-            parsed.parse(block.as_bytes(), delimiter, None).unwrap();
-            assert_eq!(rows(&Records::new(&block, delimiter, None).unwrap()), rows(&parsed));
+            let block: String = (0..30).map(&mut letter).collect();
+            // The quotes send the block to the parser, and add no row.
+            let parsed = first_rows(&format!("{block}\n\"\""), delimiter, 30);
+            assert_eq!(first_rows(&block, delimiter, 30), parsed);
         }
     }
 }
