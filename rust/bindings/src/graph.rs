@@ -1,7 +1,7 @@
 //! Graphs and their attributes. Both are frozen and own their arrays.
 
 use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
-use oddgraph_core::attributes::{self, Cells, Field};
+use oddgraph_core::graph::attributes::{self, Cells, Field};
 use oddgraph_core::{Lists, Rows};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};

@@ -1,10 +1,11 @@
 //! `oddgraph._core`: translation only. `python/oddgraph/_core.pyi` states the types.
 
-mod alerts;
 mod detect;
 mod doorway;
+mod events;
+mod factorize;
 mod graph;
-mod labels;
+mod locality;
 mod mixedad;
 mod pickling;
 mod scan;
@@ -14,30 +15,32 @@ mod text;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::alerts::{Alert, Digest, Engine, keys_of, keys_within, measure_history};
-    #[pymodule_export]
     use crate::detect::detect;
+    #[pymodule_export]
+    use crate::events::Series;
+    #[pymodule_export]
+    use crate::factorize::{factorize_integers, factorize_text};
     #[pymodule_export]
     use crate::graph::{Attributes, Graph};
     #[pymodule_export]
-    use crate::labels::factorize_integers;
+    use crate::locality::{against_earlier, locality, scan_statistic};
     #[pymodule_export]
     use crate::mixedad::mixedad;
     #[pymodule_export]
-    use crate::scan::{Series, against_earlier, locality, scan_statistic};
+    use crate::scan::{Alert, Digest, Engine, keys_of, keys_within, measure_history};
     #[pymodule_export]
     use crate::simulate::{block_edges, replicate_statistics};
     #[pymodule_export]
-    use crate::text::{BadLine, Cells, factorize_text, first_rows, read_delimited};
+    use crate::text::{BadLine, Cells, first_rows, read_delimited};
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
     #[pymodule_export]
     const FORMULA_STARTS: [char; 6] = oddgraph_core::text::FORMULA_STARTS;
     #[pymodule_export]
-    const MEASURES: [&str; 7] = oddgraph_core::alerts::MEASURE_NAMES;
+    const MEASURES: [&str; 7] = oddgraph_core::scan::MEASURE_NAMES;
     #[pymodule_export]
-    const PAIR_MEMORY: u64 = oddgraph_core::alerts::PAIR_MEMORY;
+    const PAIR_MEMORY: u64 = oddgraph_core::scan::PAIR_MEMORY;
     #[pymodule_export]
     const MAX_EDGES: usize = oddgraph_core::MAX_EDGES;
     #[pymodule_export]
@@ -45,5 +48,5 @@ mod _core {
     #[pymodule_export]
     const MAX_WEIGHT: f64 = oddgraph_core::MAX_WEIGHT;
     #[pymodule_export]
-    const MAX_WINDOWS: usize = oddgraph_core::scan::MAX_WINDOWS;
+    const MAX_WINDOWS: usize = oddgraph_core::events::MAX_WINDOWS;
 }

@@ -1,182 +1,212 @@
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
-use oddgraph_core::scan::{self, Locality, Mode, Scan, ScanSettings};
+use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
+use oddgraph_core::scan::{self, Edges, Findings, Run, Settings, Values, keys};
+use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{InputError, Job, to_python};
-use crate::graph::{Array, EdgeArrays, Graph, RowArrays, edge_arrays};
+use crate::doorway::{Job, to_python};
+use crate::events::Series;
+use crate::graph::{Array, EdgeArrays, edge_arrays};
+
+#[derive(FromPyObject)]
+pub struct RunArguments<'py> {
+    alpha: f64,
+    period: u32,
+    clean_until: Option<u64>,
+    numbers: PyReadonlyArray1<'py, u64>,
+    keys: PyReadonlyArray1<'py, u64>,
+    is_ignored: Option<PyReadonlyArray1<'py, bool>>,
+    phases: Option<PyReadonlyArray1<'py, u32>>,
+}
+
+impl RunArguments<'_> {
+    fn as_run(&self) -> PyResult<Run<'_>> {
+        let Self { alpha, period, clean_until, .. } = *self;
+        Ok(Run {
+            settings: Settings { alpha, period, clean_until },
+            numbers: self.numbers.as_slice()?,
+            keys: self.keys.as_slice()?,
+            is_ignored: self.is_ignored.as_ref().map(|flags| flags.as_slice()).transpose()?,
+            phases: self.phases.as_ref().map(|phases| phases.as_slice()).transpose()?,
+        })
+    }
+}
+
+/// A window's edges, and which are new.
+type MarkedEdges<'py> = (EdgeArrays<'py>, Array<'py, bool>);
+
+fn marked<'py>(py: Python<'py>, Edges { window, is_new }: &Edges) -> MarkedEdges<'py> {
+    let edges = edge_arrays(py, &window.graph, |node| window.nodes[node as usize]);
+    (edges, is_new.clone().into_pyarray(py))
+}
+
+#[derive(IntoPyObject)]
+struct Verdicts<'py> {
+    score: Array<'py, f64>,
+    p_value: Array<'py, f64>,
+    alerts: Vec<Alert>,
+}
+
+fn verdicts(py: Python<'_>, Findings { scores, p_values, alerts }: Findings) -> Verdicts<'_> {
+    let alerts = alerts.into_iter().map(Alert).collect();
+    Verdicts { score: scores.into_pyarray(py), p_value: p_values.into_pyarray(py), alerts }
+}
+
+#[pyclass(module = "oddgraph._core")]
+#[derive(Serialize, Deserialize)]
+pub struct Engine(scan::Engine);
+
+#[pymethods]
+impl Engine {
+    #[new]
+    #[pyo3(signature = (saved=None))]
+    fn new(saved: Option<&[u8]>) -> PyResult<Self> {
+        let restored = saved.map(scan::Engine::from_bytes).transpose().map_err(to_python)?;
+        Ok(Engine(restored.unwrap_or_default()))
+    }
+
+    fn to_bytes<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyBytes>> {
+        Ok(PyBytes::new(py, &py.detach(|| self.0.to_bytes()).map_err(to_python)?))
+    }
+
+    #[staticmethod]
+    fn midstream() -> Self {
+        Engine(scan::Engine::midstream())
+    }
+
+    #[getter]
+    fn is_settled(&self) -> bool {
+        self.0.is_settled()
+    }
+
+    fn judge<'py>(
+        &mut self,
+        py: Python<'py>,
+        series: &Series,
+        run: RunArguments,
+        job: Job,
+    ) -> PyResult<Verdicts<'py>> {
+        let run = run.as_run()?;
+        let judge = |watch: &_| self.0.judge(&series.inner, &run, watch);
+        Ok(verdicts(py, job.run_over(py, series.items(), judge)?))
+    }
+
+    fn remember<'py>(
+        &mut self,
+        py: Python<'py>,
+        series: &Series,
+        run: RunArguments,
+        job: Job,
+    ) -> PyResult<(usize, Option<MarkedEdges<'py>>)> {
+        let run = run.as_run()?;
+        let (count, last) = job.run(py, |watch| self.0.remember(&series.inner, &run, watch))?;
+        Ok((count, last.map(|edges| marked(py, &edges))))
+    }
+
+    fn digest(
+        &mut self,
+        py: Python<'_>,
+        series: &Series,
+        run: RunArguments,
+        job: Job,
+    ) -> PyResult<Digest> {
+        let run = run.as_run()?;
+        job.run(py, |watch| self.0.digest(&series.inner, &run, watch)).map(Digest)
+    }
+
+    fn judge_digest<'py>(
+        &mut self,
+        py: Python<'py>,
+        digest: &Digest,
+        run: RunArguments,
+        job: Job,
+    ) -> PyResult<Verdicts<'py>> {
+        let run = run.as_run()?;
+        Ok(verdicts(py, job.run(py, |watch| self.0.judge_digest(&digest.0, &run, watch))?))
+    }
+}
 
 #[pyclass(frozen, module = "oddgraph._core")]
 #[derive(Serialize, Deserialize)]
-pub struct Series {
-    pub inner: scan::Series,
-    #[pyo3(get)]
-    loops: usize,
-    #[pyo3(get)]
-    repeats: usize,
+pub struct Digest(scan::Digest);
+
+/// One alert. Its parts become Python objects only when they are asked for.
+#[pyclass(frozen, module = "oddgraph._core")]
+#[derive(Serialize, Deserialize)]
+pub struct Alert(scan::Alert);
+
+#[derive(IntoPyObject)]
+struct Suspect {
+    node: u32,
+    score: f64,
+    p_value: f64,
+    measure: usize,
+    values: Values,
+    usual: Values,
 }
 
 #[pymethods]
-impl Series {
-    #[new]
-    fn new(
-        py: Python<'_>,
-        nodes: usize,
-        directed: bool,
-        rows: RowArrays,
-        window_of: PyReadonlyArray1<u32>,
-        windows: usize,
-        job: Job,
-    ) -> PyResult<Self> {
-        let (rows, window_of) = (rows.as_rows()?, window_of.as_slice()?);
-        let (inner, cleaning) = job.run_over(py, windows.max(window_of.len()), |watch| {
-            scan::Series::new(nodes, directed, rows, window_of, windows, watch)
-        })?;
-        Ok(Series { inner, loops: cleaning.loops, repeats: cleaning.repeats })
+impl Alert {
+    #[getter]
+    fn position(&self) -> usize {
+        self.0.position
     }
 
-    /// Active nodes and edges, each summed over the windows.
-    fn totals(&self) -> (usize, usize) {
-        let windows = (0..self.inner.window_count()).filter_map(|t| self.inner.window(t));
-        windows.fold((0, 0), |(nodes, edges), window| {
-            (nodes + window.nodes.len(), edges + window.graph.edges().len())
-        })
+    #[getter]
+    fn incident(&self) -> u64 {
+        self.0.incident
     }
 
-    /// The edges of each window.
-    fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
-        let size = |t| self.inner.window(t).map_or(0, |window| window.graph.edges().len() as i64);
-        PyArray1::from_iter(py, (0..self.inner.window_count()).map(size))
-    }
-
-    fn part(&self, first: usize, stop: usize) -> PyResult<Self> {
-        let inner = self.inner.part(first..stop).map_err(to_python)?;
-        Ok(Series { inner, loops: 0, repeats: 0 })
-    }
-
-    fn edges<'py>(&self, py: Python<'py>, window: usize) -> EdgeArrays<'py> {
-        match self.inner.window(window) {
-            Some(window) => edge_arrays(py, &window.graph, |node| window.nodes[node as usize]),
-            None => edge_arrays(py, &oddgraph_core::Graph::default(), |node| node),
-        }
-    }
-}
-
-impl Series {
-    /// The size of a pass over it, for `Job::run_over`.
-    pub fn items(&self) -> usize {
-        self.totals().1.max(self.inner.window_count())
-    }
-}
-
-#[derive(FromPyObject)]
-pub struct LocalityArguments {
-    k: u32,
-    mode: String,
-    weighted: bool,
-}
-
-impl LocalityArguments {
-    fn parse(&self) -> PyResult<Locality> {
-        let mode = match self.mode.as_str() {
-            "out" => Mode::Out,
-            "in" => Mode::In,
-            "all" => Mode::All,
-            other => return Err(InputError::new_err(format!("unknown mode {other:?}"))),
+    #[getter]
+    fn suspects(&self) -> Vec<Suspect> {
+        let convert = |&scan::Suspect { node, score, p_value, channel: measure, values, usual }| {
+            Suspect { node, score, p_value, measure, values, usual }
         };
-        Ok(Locality { radius: self.k, mode, weighted: self.weighted })
+        self.0.suspects.iter().map(convert).collect()
+    }
+
+    #[getter]
+    fn edges<'py>(&self, py: Python<'py>) -> PyResult<MarkedEdges<'py>> {
+        let absent = || PyAttributeError::new_err("an alert from a digest has no edges");
+        Ok(marked(py, self.0.edges.as_ref().ok_or_else(absent)?))
     }
 }
 
-#[derive(FromPyObject)]
-pub struct ScanArguments {
-    locality: LocalityArguments,
-    them: bool,
-    tau: usize,
-    ell: usize,
-    keep_scores: bool,
-}
-
-impl ScanArguments {
-    pub fn parse(&self) -> PyResult<ScanSettings> {
-        let Self { them, tau, ell, keep_scores, .. } = *self;
-        Ok(ScanSettings { locality: self.locality.parse()?, them, tau, ell, keep_scores })
-    }
+#[derive(IntoPyObject)]
+pub struct History<'py> {
+    values: Bound<'py, PyArray2<f64>>,
+    values_if_new: Bound<'py, PyArray2<f64>>,
 }
 
 #[pyfunction]
-pub fn locality<'py>(
-    py: Python<'py>,
-    graph: &Graph,
-    counted: &Graph,
-    sources: Option<PyReadonlyArray1<u32>>,
-    settings: LocalityArguments,
-    job: Job,
-) -> PyResult<Array<'py, f64>> {
-    let settings = settings.parse()?;
-    let sources = sources.as_ref().map(|sources| sources.as_slice()).transpose()?;
-    // Every ball may hold every edge, so an edge counts as many items.
-    let edges = graph.inner.edges().len().max(counted.inner.edges().len());
-    let items = 64 * edges + graph.inner.node_count() + sources.map_or(0, <[u32]>::len);
-    let values = job.run_over(py, items, |watch| {
-        scan::locality(&graph.inner, &[&counted.inner], sources, settings, watch)
-    })?;
-    Ok(values.into_pyarray(py))
-}
-
-#[derive(IntoPyObject)]
-pub struct Findings<'py> {
-    timeline: Timeline<'py>,
-    scores: NodeScores<'py>,
-}
-
-/// Without the warm-up.
-#[derive(IntoPyObject)]
-struct Timeline<'py> {
-    stat: Array<'py, f64>,
-    maximum: Array<'py, f64>,
-    node: Array<'py, u32>,
-}
-
-/// Each scored window lists the next of `counts` nodes.
-#[derive(IntoPyObject)]
-struct NodeScores<'py> {
-    counts: Array<'py, u32>,
-    nodes: Array<'py, u32>,
-    scores: Array<'py, f64>,
-}
-
-#[pyfunction]
-pub fn scan_statistic<'py>(
+pub fn measure_history<'py>(
     py: Python<'py>,
     series: &Series,
-    settings: ScanArguments,
+    node: u32,
     job: Job,
-) -> PyResult<Findings<'py>> {
-    let settings = settings.parse()?;
-    let Scan { windows, statistics } =
-        job.run(py, |watch| scan::scan_statistic(&series.inner, &settings, watch))?;
-    let timeline = Timeline {
-        stat: statistics.into_pyarray(py),
-        maximum: PyArray1::from_iter(py, windows.iter().map(|window| window.maximum)),
-        node: PyArray1::from_iter(py, windows.iter().map(|window| window.node)),
-    };
-    let listed = || windows.iter().flat_map(|window| &window.node_scores);
-    let scores = NodeScores {
-        counts: PyArray1::from_iter(py, windows.iter().map(|own| own.node_scores.len() as u32)),
-        nodes: PyArray1::from_iter(py, listed().map(|&(node, _)| node)),
-        scores: PyArray1::from_iter(py, listed().map(|&(_, score)| score)),
-    };
-    Ok(Findings { timeline, scores })
+) -> PyResult<History<'py>> {
+    let measure = |watch: &_| scan::measure_history(&series.inner, node, watch);
+    let [values, values_if_new] = job.run_over(py, series.items(), measure)?.map(|rows| {
+        let shape = [rows.len(), scan::CHANNELS];
+        rows.into_flattened().into_pyarray(py).reshape(shape)
+    });
+    Ok(History { values: values?, values_if_new: values_if_new? })
+}
+
+/// 7 and "7" have the same key.
+#[pyfunction]
+pub fn keys_of<'py>(py: Python<'py>, ids: Vec<Bound<'py, PyAny>>) -> PyResult<Array<'py, u64>> {
+    let key = |id: &Bound<'py, PyAny>| Ok(keys::of_text(&id.str()?.to_cow()?));
+    Ok(ids.iter().map(key).collect::<PyResult<Vec<_>>>()?.into_pyarray(py))
 }
 
 #[pyfunction]
-pub fn against_earlier<'py>(
+pub fn keys_within<'py>(
     py: Python<'py>,
-    maxima: PyReadonlyArray1<f64>,
-    ell: usize,
-    job: Job,
-) -> PyResult<Array<'py, f64>> {
-    let maxima = maxima.as_slice()?;
-    Ok(job.run(py, |watch| scan::against_earlier(maxima, ell, watch))?.into_pyarray(py))
+    parts: PyReadonlyArray1<u64>,
+    keys: PyReadonlyArray1<u64>,
+) -> PyResult<Array<'py, u64>> {
+    let pairs = parts.as_slice()?.iter().zip(keys.as_slice()?);
+    Ok(Vec::from_iter(pairs.map(|(&part, &key)| keys::within(part, key))).into_pyarray(py))
 }

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 
 use crate::doorway::Job;
 use crate::graph::Array;
-use crate::scan::ScanArguments;
+use crate::locality::ScanArguments;
 
 /// Tails, heads and windows.
 type EventArrays<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py, u32>);

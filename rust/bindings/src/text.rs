@@ -6,7 +6,6 @@ use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use numpy::{IntoPyArray, PyReadonlyArray1};
 use oddgraph_core::Error;
-use oddgraph_core::labels::Numbered;
 use oddgraph_core::text::{self, Chunk, DateOrder, Fault, Plan};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
@@ -15,17 +14,17 @@ use pyo3::types::{PyCapsule, PyIterator, PyList};
 use serde::{Deserialize, Serialize};
 
 use crate::doorway::{InputError, Job, to_python};
+use crate::factorize::to_arrays;
 use crate::graph::Array;
-use crate::labels::to_arrays;
 
 pyo3::create_exception!(oddgraph._core, BadLine, pyo3::exceptions::PyValueError);
 
 /// A cell takes about as long as this many of the items of `Job::run_over`.
-const ITEMS_PER_CELL: usize = 8;
+pub const ITEMS_PER_CELL: usize = 8;
 
 #[pyclass(frozen, module = "oddgraph._core")]
 #[derive(Serialize, Deserialize)]
-pub struct Cells(text::Cells);
+pub struct Cells(pub text::Cells);
 
 #[pymethods]
 impl Cells {
@@ -118,20 +117,6 @@ impl Cells {
 
 fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
     cells.into_iter().map(Option::unwrap_or_default).collect()
-}
-
-/// The distinct texts, ascending, and the codes of each column.
-#[pyfunction]
-pub fn factorize_text<'py>(
-    py: Python<'py>,
-    columns: Vec<PyRef<Cells>>,
-    job: Job,
-) -> PyResult<(Cells, Vec<Array<'py, u32>>)> {
-    let columns = Vec::from_iter(columns.iter().map(|column| &column.0));
-    let items = ITEMS_PER_CELL * columns.iter().map(|column| column.count()).sum::<usize>();
-    let Numbered { labels, codes } =
-        job.run_over(py, items, |watch| text::factorize_text(&columns, watch))?;
-    Ok((Cells(labels), to_arrays(py, codes)))
 }
 
 #[derive(IntoPyObject)]

@@ -14,28 +14,18 @@ macro_rules! vectorised {
     };
 }
 
-pub mod alerts;
-pub mod attributes;
-mod canonical;
 pub mod detect;
-mod error;
-mod graph;
-mod grouping;
-pub mod labels;
-mod lanes;
-mod lists;
+pub mod events;
+pub mod graph;
+pub mod locality;
 pub mod mixedad;
-mod parallel;
-pub mod parcel;
-mod prefetch;
 pub mod scan;
 pub mod simulate;
-#[cfg(test)]
-mod testing;
 pub mod text;
-mod watch;
+pub mod util;
 
-pub use error::{Error, Result};
 pub use graph::{Cleaning, Graph, MAX_EDGES, MAX_NODES, MAX_WEIGHT, Rows};
-pub use lists::Lists;
-pub use watch::{Progress, Watch};
+pub use util::cancel::{Progress, Watch};
+pub use util::error::{Error, Result};
+pub use util::lists::Lists;
+use util::parallel;

@@ -4,7 +4,7 @@
 
 use super::partition::Partition;
 use super::sums::Sums;
-use crate::attributes::Attributes;
+use crate::graph::attributes::Attributes;
 use crate::mixedad::UNLABELLED;
 use crate::{Lists, Result, Watch};
 

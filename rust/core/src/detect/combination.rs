@@ -7,7 +7,7 @@
 use super::extreme::{Amount, Role};
 use super::math::{log_mean, snapped};
 use super::tail::{Tail, by_side, quantile, side_of};
-use crate::canonical::Canonical;
+use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 
 /// A sum over columns dilutes what is odd, so less of a shift is expected than for one value.

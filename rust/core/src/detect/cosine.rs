@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::math::snapped;
-use crate::attributes::{Attributes, Probe};
-use crate::prefetch::prefetch;
+use crate::graph::attributes::{Attributes, Probe};
+use crate::util::prefetch;
 use crate::{Lists, Result, Watch, parallel};
 
 /// In place of the cosine of a node with itself, or with one that has no telling token.

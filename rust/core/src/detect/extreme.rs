@@ -2,7 +2,7 @@
 
 use super::math::{log_sum, snapped};
 use super::tail::{Tail, by_side, quantile, side_of};
-use crate::canonical::Canonical;
+use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 
 const TAIL: Tail = Tail { floor: 0.25, shift: 2.5, is_crowded: false };

@@ -5,8 +5,8 @@
 
 use super::bags::Bags;
 use super::partition::Partition;
-use crate::canonical::Canonical;
-use crate::prefetch::AHEAD;
+use crate::graph::canonical::Canonical;
+use crate::util::AHEAD;
 use crate::{Lists, Result, Watch};
 
 pub struct Layout {

@@ -6,7 +6,7 @@
 use super::cosine::{Comparison, Cosine, SKIPPED};
 use super::damping::{Damping, Spread};
 use super::math::{Fit, FitBuilder, corrupted, snapped};
-use crate::canonical::{Canonical, mix};
+use crate::graph::canonical::{Canonical, mix};
 use crate::{Lists, Result, Watch, parallel};
 
 /// Strangers are cut at their top half, quarter and so on, this many times.

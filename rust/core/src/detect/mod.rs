@@ -26,6 +26,11 @@ mod sums;
 mod tail;
 mod votes;
 
+use crate::graph::attributes::Attributes;
+use crate::graph::canonical::Canonical;
+use crate::mixedad::{Kind, UNLABELLED, links_inside};
+use crate::util::error::require;
+use crate::{Graph, Result, Watch, mixedad, parallel};
 use combination::Combination;
 use dense::Density;
 pub use describe::{Community, Marker};
@@ -34,12 +39,6 @@ use layout::Layout;
 use likeness::Likeness;
 use math::{first_largest, log_sum, snap};
 use partition::Partition;
-
-use crate::attributes::Attributes;
-use crate::canonical::Canonical;
-use crate::error::require;
-use crate::mixedad::{self, Kind, UNLABELLED, links_inside};
-use crate::{Graph, Result, Watch, parallel};
 
 pub struct Input<'a> {
     pub graph: &'a Graph,

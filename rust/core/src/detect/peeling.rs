@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 
 use super::sums::Sums;
-use crate::prefetch::AHEAD;
+use crate::util::AHEAD;
 use crate::{Lists, Result, Watch};
 
 /// The most nodes that are peeled around a centre, and the longest list that is followed.

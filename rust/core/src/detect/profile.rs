@@ -6,7 +6,8 @@
 use super::bags::{Bags, Entry, Token, size_of};
 use super::damping::Spread;
 use super::math::{Fit, FitBuilder};
-use super::mixing::{self, Samples, mixed};
+use super::mixing;
+use super::mixing::{Samples, mixed};
 use super::sums::Sums;
 use crate::{Result, Watch};
 

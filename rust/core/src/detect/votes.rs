@@ -44,7 +44,7 @@ impl Votes {
 mod tests {
     use super::super::sums::{Sums, largest};
     use super::*;
-    use crate::testing::Random;
+    use crate::util::testing::Random;
 
     #[test]
     fn leaders_have_the_largest_sums() {

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::patterns::{Patterns, jaccard_parts};
-use crate::canonical::Canonical;
+use crate::graph::canonical::Canonical;
 
 /// Only this many neighbours, those with the largest patterns, are paired up.
 const WIDTH: usize = 16;

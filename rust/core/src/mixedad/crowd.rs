@@ -3,7 +3,7 @@
 //! Each common token has a bit for each set. The bits of the query's tokens are added up with
 //! carry-save adders, starting from minus the count that each set needs.
 
-use crate::lanes::{LANES, Mask, Nibble};
+use crate::util::bits::{LANES, Mask, Nibble};
 
 const NOT_COMMON: u32 = u32::MAX;
 /// Binary digits enough for any count of tokens, and a sign.

@@ -5,8 +5,8 @@
 use super::cores::CoreFinder;
 use super::frontier::Frontier;
 use super::{Settings, majority, need};
-use crate::attributes::{Attributes, Probe, Tally};
-use crate::canonical::Canonical;
+use crate::graph::attributes::{Attributes, Probe, Tally};
+use crate::graph::canonical::Canonical;
 use crate::{Lists, Result, Watch};
 
 /// In the order of their creation.

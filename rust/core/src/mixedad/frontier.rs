@@ -10,9 +10,9 @@ use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::Lists;
-use crate::attributes::Attributes;
-use crate::canonical::Canonical;
-use crate::prefetch::prefetch;
+use crate::graph::attributes::Attributes;
+use crate::graph::canonical::Canonical;
+use crate::util::prefetch;
 
 /// In place of a link count, for a node that is in a group.
 const GROUPED: u32 = u32::MAX;

@@ -4,8 +4,8 @@ use foldhash::HashSet;
 
 use super::set_index::{Criterion, Match, Searcher, SetIndex};
 use super::{Settings, UNLABELLED, majority, need};
-use crate::attributes::{Probe, Tally};
-use crate::canonical::Canonical;
+use crate::graph::attributes::{Probe, Tally};
+use crate::graph::canonical::Canonical;
 use crate::{Lists, Result, Watch, parallel};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::UNLABELLED;
 use super::expansion::Groups;
 use super::set_index::{Criterion, Match, SetIndex};
-use crate::canonical::Canonical;
+use crate::graph::canonical::Canonical;
 use crate::{Result, Watch};
 
 /// Each node's community, and how many there are.

@@ -13,13 +13,12 @@ mod pivots;
 mod propagation;
 mod set_index;
 
+use crate::graph::attributes::Attributes;
+use crate::graph::canonical::Canonical;
+use crate::util::error::require;
+use crate::{Graph, Lists, Result, Watch};
 pub(crate) use kinds::links_inside;
 pub use kinds::{Community, Kind, Verdict};
-
-use crate::attributes::Attributes;
-use crate::canonical::Canonical;
-use crate::error::require;
-use crate::{Graph, Lists, Result, Watch};
 
 /// The label of a node outside every community.
 pub const UNLABELLED: u32 = u32::MAX;
@@ -88,8 +87,8 @@ fn majority(whole: usize) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::attributes::{Cells, Field};
-    use crate::testing::{Random, on_threads};
+    use crate::graph::attributes::{Cells, Field};
+    use crate::util::testing::{Random, on_threads};
     use crate::{Error, Rows};
 
     /// Communities of 30 consecutive nodes that agree on 3 columns. Node 0 agrees with nobody.

@@ -1,6 +1,6 @@
 //! Edge patterns: the tokens that a node shares with a neighbour, as bit masks.
 
-use crate::attributes::{Attributes, Probe};
+use crate::graph::attributes::{Attributes, Probe};
 
 /// The patterns of some edges at one node.
 pub struct Patterns<'a> {

@@ -8,7 +8,7 @@
 use std::ops::Range;
 
 use super::patterns::{Patterns, jaccard_parts};
-use crate::canonical::Canonical;
+use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 
 /// A pattern that matches none of this many leaders is a class of its own.

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use super::crowd::Crowd;
 use super::need;
-use crate::lanes::LANES;
+use crate::util::bits::LANES;
 
 /// When a stored set is of interest to a query.
 #[derive(Clone, Copy)]
@@ -136,7 +136,7 @@ impl<'a> SetIndex<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::Random;
+    use crate::util::testing::Random;
 
     #[test]
     fn no_match_is_missed_among_rare_and_common_tokens() {

@@ -1,20 +1,201 @@
-//! Scan statistics on graphs (Priebe, Conroy, Marchette and Park, 2005).
-//! `docs/scan-statistics.md` states the rules.
+//! Alerts with a stated false-alarm rate. `docs/scan.md` states the rules.
 //!
-//! Checked against: `oddgraph.reference.locality` and `oddgraph.reference.scan_statistic`.
+//! An engine takes windows in order, in runs of any length, and uses only their past. It knows
+//! nodes by keys, so that each run may number them afresh.
+//!
+//! Why it is fast: a node's past is two decaying sums, brought up to date only when it is active,
+//! so a window costs what is in it. One run of windows is measured while the last is judged.
+//!
+//! Checked against: `oddgraph.reference.scan`.
 
-mod balls;
-mod bit_parallel;
-mod degree;
-mod leaves;
-mod locality;
-mod normalise;
-mod series;
-mod statistic;
-mod triangles;
-mod views;
-mod walk;
+mod baselines;
+mod calibration;
+mod holds;
+mod intake;
+mod judge;
+pub mod keys;
+mod measures;
+mod pairs;
+mod rolling;
+mod warm_up;
 
-pub use locality::{Locality, Mode, locality};
-pub use series::{MAX_WINDOWS, Series, Window};
-pub use statistic::{Scan, ScanSettings, WindowScores, against_earlier, scan_statistic};
+use serde::{Deserialize, Serialize};
+
+use crate::events::{Series, Window};
+use crate::util::error::require;
+use crate::{Error, Result, Watch, parallel};
+use intake::{Intake, Measured};
+pub use judge::{Alert, Findings, Suspect};
+use judge::{Judge, Seen, median_weight};
+use measures::Activity;
+pub use measures::{CHANNELS, NAMES as MEASURE_NAMES, Values, measure_history};
+pub use pairs::MEMORY as PAIR_MEMORY;
+use warm_up::WarmUp;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    pub alpha: f64,
+    /// The windows in a cycle; 1 if there is none.
+    pub period: u32,
+    /// The windows before this one are known to be clean.
+    pub clean_until: Option<u64>,
+}
+
+/// What the engine must know about the next windows.
+pub struct Run<'a> {
+    pub settings: Settings,
+    /// Each window's number in the whole stream. Empty windows may be left out.
+    pub numbers: &'a [u64],
+    /// For each node.
+    pub keys: &'a [u64],
+    /// For each node, if any is ignored.
+    pub is_ignored: Option<&'a [bool]>,
+    /// Each window's place in the cycle, if there is one.
+    pub phases: Option<&'a [u32]>,
+}
+
+impl Run<'_> {
+    fn validate(&self, nodes: usize, windows: usize) -> Result<()> {
+        require!(
+            (self.keys.len(), self.numbers.len()) == (nodes, windows)
+                && self.is_ignored.is_none_or(|flags| flags.len() == nodes)
+                && self.phases.is_none_or(|phases| phases.len() == windows),
+            "the keys or phases do not match the series"
+        );
+        Ok(())
+    }
+}
+
+/// A window as it was judged, without the ignored nodes.
+#[derive(Serialize, Deserialize)]
+pub struct Edges {
+    pub window: Window,
+    pub is_new: Vec<bool>,
+}
+
+impl From<Measured<'_>> for Edges {
+    fn from(measured: Measured) -> Self {
+        Edges { window: measured.window.into_owned(), is_new: measured.is_new }
+    }
+}
+
+/// A run of windows that was measured in one process, to be judged in another.
+#[derive(Serialize, Deserialize)]
+pub struct Digest {
+    nodes: usize,
+    windows: usize,
+    with_edges: Vec<DigestedWindow>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct DigestedWindow {
+    position: usize,
+    median_weight: Option<f64>,
+    nodes: Vec<u32>,
+    activity: Vec<Activity>,
+}
+
+/// Users store this. A change to any serialised field needs a new format version and a migration.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Engine {
+    intake: Intake,
+    judge: Judge,
+}
+
+impl Engine {
+    /// One that takes up a stream after its warm-up. It only remembers and digests.
+    pub fn midstream() -> Self {
+        let intake = Intake { warm_up: WarmUp::over(), ..Intake::default() };
+        Engine { intake, ..Engine::default() }
+    }
+
+    /// Whether no silence can restart it any more.
+    pub fn is_settled(&self) -> bool {
+        self.intake.warm_up.is_over()
+    }
+
+    /// After an error the engine is part of the way through the run, and of no more use.
+    pub fn judge(&mut self, series: &Series, run: &Run, watch: &Watch) -> Result<Findings> {
+        let windows = series.window_count();
+        run.validate(series.node_count(), windows)?;
+        watch.begin("judging windows", windows);
+        let Engine { intake, judge } = self;
+        let (mut findings, mut positions) = (Findings::default(), 0..windows);
+        let mut take = |measured: Measured| {
+            let Measured { position, stage, ref window, ref activity, .. } = measured;
+            let seen = Seen { position, stage, nodes: &window.nodes, activity };
+            let median = || median_weight(&window.graph);
+            if let Some(alert) = judge.take(seen, median, run, &mut findings, watch)? {
+                findings.alerts.push(Alert { edges: Some(measured.into()), ..alert });
+            }
+            Ok(())
+        };
+        let mut block = intake.measure(series, &mut positions, run, watch)?;
+        while !block.is_empty() {
+            let (judged, next) = parallel::join(
+                || block.into_iter().try_for_each(&mut take),
+                || intake.measure(series, &mut positions, run, watch),
+            );
+            block = judged.and(next)?;
+        }
+        judge.pass_empty_windows(windows, run, &mut findings);
+        Ok(findings)
+    }
+
+    /// Notes the pairs of a run. Gives how many of its windows have edges, and the last of those.
+    pub fn remember(
+        &mut self,
+        series: &Series,
+        run: &Run,
+        watch: &Watch,
+    ) -> Result<(usize, Option<Edges>)> {
+        run.validate(series.node_count(), series.window_count())?;
+        let (mut count, mut last) = (0, None);
+        for position in 0..series.window_count() {
+            if let Some(window) = self.intake.meet(series, position, run, watch)? {
+                (count, last) = (count + 1, Some(window));
+            }
+        }
+        Ok((count, last.map(Edges::from)))
+    }
+
+    /// The first half of `judge`.
+    pub fn digest(&mut self, series: &Series, run: &Run, watch: &Watch) -> Result<Digest> {
+        let (nodes, windows) = (series.node_count(), series.window_count());
+        run.validate(nodes, windows)?;
+        let (mut with_edges, mut positions) = (Vec::new(), 0..windows);
+        while !positions.is_empty() {
+            let block = self.intake.measure(series, &mut positions, run, watch)?;
+            with_edges.extend(block.into_iter().map(|measured| DigestedWindow {
+                position: measured.position,
+                median_weight: median_weight(&measured.window.graph),
+                nodes: measured.window.nodes.clone(),
+                activity: measured.activity,
+            }));
+        }
+        Ok(Digest { nodes, windows, with_edges })
+    }
+
+    /// The second half. Its alerts have no edges.
+    pub fn judge_digest(&mut self, digest: &Digest, run: &Run, watch: &Watch) -> Result<Findings> {
+        run.validate(digest.nodes, digest.windows)?;
+        let mut findings = Findings::default();
+        for window in &digest.with_edges {
+            let DigestedWindow { position, median_weight, ref nodes, ref activity } = *window;
+            let stage = self.intake.warm_up.admit(run.numbers[position], run.settings.period);
+            let seen = Seen { position, stage, nodes, activity };
+            let alert = self.judge.take(seen, || median_weight, run, &mut findings, watch)?;
+            findings.alerts.extend(alert);
+        }
+        self.judge.pass_empty_windows(digest.windows, run, &mut findings);
+        Ok(findings)
+    }
+
+    pub fn to_bytes(&self) -> Result<Vec<u8>> {
+        rmp_serde::to_vec_named(self).map_err(|error| Error::Input(error.to_string()))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        rmp_serde::from_slice(bytes).map_err(|error| Error::Input(error.to_string()))
+    }
+}

@@ -8,7 +8,7 @@
 use rand_xoshiro::rand_core::Rng;
 
 use super::{BlockModel, Random};
-use crate::lanes::{LANES, Mask};
+use crate::util::bits::{LANES, Mask};
 use crate::{Result, Watch};
 
 pub struct BitGraph {

@@ -10,7 +10,7 @@ use std::ops::Range;
 use rand_xoshiro::rand_core::Rng;
 
 use super::{Random, numbered_generator};
-use crate::error::require;
+use crate::util::error::require;
 use crate::{MAX_NODES, Result, Watch, parallel};
 
 pub struct BlockModel {

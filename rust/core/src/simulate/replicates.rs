@@ -5,10 +5,11 @@
 
 use std::ops::Range;
 
-use super::bit_graph::{self, BitGraph};
-use super::{BlockModel, Events, Random, numbered_generator};
-use crate::error::require;
-use crate::scan::{ScanSettings, Series, scan_statistic};
+use super::bit_graph::BitGraph;
+use super::{BlockModel, Events, Random, bit_graph, numbered_generator};
+use crate::events::Series;
+use crate::locality::{ScanSettings, scan_statistic};
+use crate::util::error::require;
 use crate::{Result, Rows, Watch, parallel};
 
 /// An edge in a list costs about as much as this many cells of a matrix of bits.
@@ -124,7 +125,7 @@ fn z_score(value: f64, past: &[f64]) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::scan::{Locality, Mode};
+    use crate::locality::{Locality, Mode};
 
     fn listed<'a>(graphs: impl Iterator<Item = &'a BitGraph>, nodes: u32) -> Events {
         let mut events = Events::default();

@@ -13,10 +13,10 @@ use rayon::prelude::*;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Chunk};
-use super::dictionary::{Dictionary, merge, place};
+use super::factorize::{Dictionary, merge, place};
 use super::records::{BadQuote, Records, is_comment};
-use crate::error::require;
-use crate::labels::Numbered;
+use crate::util::error::require;
+use crate::util::factorize::Numbered;
 use crate::{MAX_EDGES, Result, Watch};
 
 /// Each has a dictionary of most of the ids, so more would cost more than they gain.

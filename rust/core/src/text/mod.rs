@@ -4,13 +4,13 @@
 mod cells;
 mod dates;
 mod delimited;
-mod dictionary;
+mod factorize;
 mod numbers;
 mod records;
 
 pub use cells::{Cells, Chunk};
 pub use dates::{DateOrder, read_dates};
 pub use delimited::{FORMULA_STARTS, Fault, Plan, Sheet, read_delimited};
-pub use dictionary::factorize_text;
+pub use factorize::factorize_text;
 pub use numbers::read_numbers;
 pub use records::{Row, first_rows};

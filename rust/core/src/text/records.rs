@@ -197,7 +197,7 @@ fn line_breaks(text: &[u8]) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::Random;
+    use crate::util::testing::Random;
 
     #[test]
     fn splitting_agrees_with_the_parser() {

@@ -1,0 +1,70 @@
+use numpy::{PyArray1, PyReadonlyArray1};
+use oddgraph_core::events;
+use pyo3::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::doorway::{Job, to_python};
+use crate::graph::{Array, EdgeArrays, RowArrays, edge_arrays};
+
+#[pyclass(frozen, module = "oddgraph._core")]
+#[derive(Serialize, Deserialize)]
+pub struct Series {
+    pub inner: events::Series,
+    #[pyo3(get)]
+    loops: usize,
+    #[pyo3(get)]
+    repeats: usize,
+}
+
+#[pymethods]
+impl Series {
+    #[new]
+    fn new(
+        py: Python<'_>,
+        nodes: usize,
+        directed: bool,
+        rows: RowArrays,
+        window_of: PyReadonlyArray1<u32>,
+        windows: usize,
+        job: Job,
+    ) -> PyResult<Self> {
+        let (rows, window_of) = (rows.as_rows()?, window_of.as_slice()?);
+        let (inner, cleaning) = job.run_over(py, windows.max(window_of.len()), |watch| {
+            events::Series::new(nodes, directed, rows, window_of, windows, watch)
+        })?;
+        Ok(Series { inner, loops: cleaning.loops, repeats: cleaning.repeats })
+    }
+
+    /// Active nodes and edges, each summed over the windows.
+    fn totals(&self) -> (usize, usize) {
+        let windows = (0..self.inner.window_count()).filter_map(|t| self.inner.window(t));
+        windows.fold((0, 0), |(nodes, edges), window| {
+            (nodes + window.nodes.len(), edges + window.graph.edges().len())
+        })
+    }
+
+    /// The edges of each window.
+    fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+        let size = |t| self.inner.window(t).map_or(0, |window| window.graph.edges().len() as i64);
+        PyArray1::from_iter(py, (0..self.inner.window_count()).map(size))
+    }
+
+    fn part(&self, first: usize, stop: usize) -> PyResult<Self> {
+        let inner = self.inner.part(first..stop).map_err(to_python)?;
+        Ok(Series { inner, loops: 0, repeats: 0 })
+    }
+
+    fn edges<'py>(&self, py: Python<'py>, window: usize) -> EdgeArrays<'py> {
+        match self.inner.window(window) {
+            Some(window) => edge_arrays(py, &window.graph, |node| window.nodes[node as usize]),
+            None => edge_arrays(py, &oddgraph_core::Graph::default(), |node| node),
+        }
+    }
+}
+
+impl Series {
+    /// The size of a pass over it, for `Job::run_over`.
+    pub fn items(&self) -> usize {
+        self.totals().1.max(self.inner.window_count())
+    }
+}

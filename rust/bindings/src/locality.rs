@@ -1,0 +1,119 @@
+use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use oddgraph_core::locality::{self as kernel, Locality, Mode, Scan, ScanSettings};
+use pyo3::prelude::*;
+
+use crate::doorway::{InputError, Job};
+use crate::events::Series;
+use crate::graph::{Array, Graph};
+
+#[derive(FromPyObject)]
+pub struct LocalityArguments {
+    k: u32,
+    mode: String,
+    weighted: bool,
+}
+
+impl LocalityArguments {
+    fn parse(&self) -> PyResult<Locality> {
+        let mode = match self.mode.as_str() {
+            "out" => Mode::Out,
+            "in" => Mode::In,
+            "all" => Mode::All,
+            other => return Err(InputError::new_err(format!("unknown mode {other:?}"))),
+        };
+        Ok(Locality { radius: self.k, mode, weighted: self.weighted })
+    }
+}
+
+#[derive(FromPyObject)]
+pub struct ScanArguments {
+    locality: LocalityArguments,
+    them: bool,
+    tau: usize,
+    ell: usize,
+    keep_scores: bool,
+}
+
+impl ScanArguments {
+    pub fn parse(&self) -> PyResult<ScanSettings> {
+        let Self { them, tau, ell, keep_scores, .. } = *self;
+        Ok(ScanSettings { locality: self.locality.parse()?, them, tau, ell, keep_scores })
+    }
+}
+
+#[pyfunction]
+pub fn locality<'py>(
+    py: Python<'py>,
+    graph: &Graph,
+    counted: &Graph,
+    sources: Option<PyReadonlyArray1<u32>>,
+    settings: LocalityArguments,
+    job: Job,
+) -> PyResult<Array<'py, f64>> {
+    let settings = settings.parse()?;
+    let sources = sources.as_ref().map(|sources| sources.as_slice()).transpose()?;
+    // Every ball may hold every edge, so an edge counts as many items.
+    let edges = graph.inner.edges().len().max(counted.inner.edges().len());
+    let items = 64 * edges + graph.inner.node_count() + sources.map_or(0, <[u32]>::len);
+    let values = job.run_over(py, items, |watch| {
+        kernel::locality(&graph.inner, &[&counted.inner], sources, settings, watch)
+    })?;
+    Ok(values.into_pyarray(py))
+}
+
+#[derive(IntoPyObject)]
+pub struct Findings<'py> {
+    timeline: Timeline<'py>,
+    scores: NodeScores<'py>,
+}
+
+/// Without the warm-up.
+#[derive(IntoPyObject)]
+struct Timeline<'py> {
+    stat: Array<'py, f64>,
+    maximum: Array<'py, f64>,
+    node: Array<'py, u32>,
+}
+
+/// Each scored window lists the next of `counts` nodes.
+#[derive(IntoPyObject)]
+struct NodeScores<'py> {
+    counts: Array<'py, u32>,
+    nodes: Array<'py, u32>,
+    scores: Array<'py, f64>,
+}
+
+#[pyfunction]
+pub fn scan_statistic<'py>(
+    py: Python<'py>,
+    series: &Series,
+    settings: ScanArguments,
+    job: Job,
+) -> PyResult<Findings<'py>> {
+    let settings = settings.parse()?;
+    let Scan { windows, statistics } =
+        job.run(py, |watch| kernel::scan_statistic(&series.inner, &settings, watch))?;
+    let timeline = Timeline {
+        stat: statistics.into_pyarray(py),
+        maximum: PyArray1::from_iter(py, windows.iter().map(|window| window.maximum)),
+        node: PyArray1::from_iter(py, windows.iter().map(|window| window.node)),
+    };
+    let listed = || windows.iter().flat_map(|window| &window.node_scores);
+    let scores = NodeScores {
+        counts: PyArray1::from_iter(py, windows.iter().map(|own| own.node_scores.len() as u32)),
+        nodes: PyArray1::from_iter(py, listed().map(|&(node, _)| node)),
+        scores: PyArray1::from_iter(py, listed().map(|&(_, score)| score)),
+    };
+    Ok(Findings { timeline, scores })
+}
+
+#[pyfunction]
+pub fn against_earlier<'py>(
+    py: Python<'py>,
+    maxima: PyReadonlyArray1<f64>,
+    ell: usize,
+    job: Job,
+) -> PyResult<Array<'py, f64>> {
+    let maxima = maxima.as_slice()?;
+    Ok(job.run(py, |watch| kernel::against_earlier(maxima, ell, watch))?.into_pyarray(py))
+}

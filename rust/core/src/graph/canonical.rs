@@ -1,0 +1,116 @@
+//! Renumbers an attributed graph in an order that its content decides.
+//!
+//! Greedy methods break many ties by node number. Sorting nodes by degree, and then by a hash of
+//! everything within three steps, leaves only look-alike nodes to be told apart by their ids.
+
+use super::attributes::Attributes;
+use crate::util::error::require;
+use crate::util::{AHEAD, prefetch};
+use crate::{Graph, Lists, Result, Watch, parallel};
+
+const ROUNDS: usize = 3;
+
+/// An undirected simple graph in canonical order. A lower id never has a higher degree.
+pub struct Canonical {
+    /// The original id of each node.
+    pub order: Vec<u32>,
+    /// Ascending.
+    pub neighbours: Lists,
+    pub attributes: Attributes,
+}
+
+/// Output number `index` of SplitMix64 with seed 0.
+#[inline(always)]
+pub fn mix(index: u64) -> u64 {
+    let mut z = index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ (z >> 31)
+}
+
+impl Canonical {
+    pub fn new(graph: &Graph, attributes: &Attributes, watch: &Watch) -> Result<Self> {
+        let nodes = graph.node_count();
+        require!(attributes.node_count() == nodes, "the attributes belong to another graph");
+        let undirected;
+        let graph = if graph.is_directed() {
+            undirected = without_direction(graph, watch)?;
+            &undirected
+        } else {
+            graph
+        };
+
+        watch.begin("ordering nodes", ROUNDS + 2);
+        let (hashes, degrees) = (hashes(graph, attributes, watch)?, graph.degrees(watch)?);
+        let mut keys: Vec<_> = (0..nodes).map(|v| (degrees[v], hashes[v], v as u32)).collect();
+        parallel::sort_by(&mut keys, Ord::cmp);
+        let order: Vec<u32> = keys.into_iter().map(|(_, _, node)| node).collect();
+        let mut rank = vec![0; nodes];
+        for (position, &node) in (0..).zip(&order) {
+            rank[node as usize] = position;
+        }
+        watch.advance(1);
+
+        let arcs = |edge: [u32; 2]| {
+            let [u, v] = edge.map(|end| rank[end as usize]);
+            [(u, v), (v, u)]
+        };
+        let mut neighbours = graph.lists(arcs, watch)?;
+        neighbours.edit_each(watch, |list| list.sort_unstable())?;
+        let attributes = attributes.reordered(&order, watch)?;
+        Ok(Canonical { order, neighbours, attributes })
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.order.len()
+    }
+
+    /// Puts one value for each node back in the original order.
+    pub fn restore<T: Copy + Default>(&self, values: impl Iterator<Item = T>) -> Vec<T> {
+        let mut restored = vec![T::default(); self.order.len()];
+        for (&node, value) in self.order.iter().zip(values) {
+            restored[node as usize] = value;
+        }
+        restored
+    }
+}
+
+fn without_direction(graph: &Graph, watch: &Watch) -> Result<Graph> {
+    let (tails, heads): (Vec<_>, Vec<_>) = graph.edges().iter().map(|&[u, v]| (u, v)).unzip();
+    let rows = crate::Rows { tails: &tails, heads: &heads, weights: None };
+    Ok(Graph::new(graph.node_count(), false, rows, watch)?.0)
+}
+
+fn hashes(graph: &Graph, attributes: &Attributes, watch: &Watch) -> Result<Vec<u64>> {
+    let of_token: Vec<u64> = (0..attributes.token_count() as u64).map(mix).collect();
+    let of_tokens = |(): &mut (), node| {
+        let mut sum = 0u64;
+        attributes.for_each_token(node as u32, |t| sum = sum.wrapping_add(of_token[t as usize]));
+        watch.check().map(|()| sum)
+    };
+    let mut hashes = parallel::map(graph.node_count(), 2048, || (), of_tokens)?;
+    for _ in 0..ROUNDS {
+        // Side by side, because they are read together and at random.
+        let mut pairs: Vec<[u64; 2]> = hashes.iter().map(|&hash| [hash, mix(hash)]).collect();
+        for block in graph.edges().chunks(1 << 16) {
+            watch.check()?;
+            for (i, edge) in block.iter().enumerate() {
+                prefetch(&pairs, block.get(i + 2 * AHEAD).map_or(0, |later| later[1] as usize));
+                let [u, v] = edge.map(|end| end as usize);
+                pairs[u][0] = pairs[u][0].wrapping_add(pairs[v][1]);
+                pairs[v][0] = pairs[v][0].wrapping_add(pairs[u][1]);
+            }
+        }
+        hashes.iter_mut().zip(pairs).for_each(|(hash, [sum, _])| *hash = mix(sum));
+        watch.advance(1);
+    }
+    Ok(hashes)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn mix_is_splitmix64() {
+        assert_eq!([0, 1].map(super::mix), [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
+    }
+}

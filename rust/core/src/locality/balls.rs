@@ -1,0 +1,79 @@
+//! The nodes within a number of steps of a source.
+
+use super::Mode;
+use crate::util::lists::Gathered;
+use crate::{Graph, Lists, Result, Watch};
+
+pub struct Balls {
+    /// Where one step leads from each node. Mutual edges may list a node twice.
+    pub steps: Lists,
+    pub radius: u32,
+}
+
+impl Balls {
+    pub fn new(graph: &Graph, mode: Mode, radius: u32, watch: &Watch) -> Result<Self> {
+        let steps = match mode {
+            Mode::Out => graph.lists(|[u, v]| [(u, v)], watch),
+            Mode::In => graph.lists(|[u, v]| [(v, u)], watch),
+            Mode::All => graph.lists(|[u, v]| [(u, v), (v, u)], watch),
+        }?;
+        Ok(Balls { steps, radius })
+    }
+
+    pub fn node_count(&self) -> usize {
+        self.steps.count()
+    }
+}
+
+/// One ball at a time, found by breadth-first search.
+pub struct Ball {
+    pub is_member: Vec<bool>,
+    /// The members, and room for one more.
+    queue: Vec<u32>,
+    len: usize,
+    steps: Gathered<u32>,
+}
+
+impl Ball {
+    pub fn new(nodes: usize) -> Self {
+        let (is_member, queue) = (vec![false; nodes], vec![0; nodes + 1]);
+        Ball { is_member, queue, len: 0, steps: Gathered::default() }
+    }
+
+    #[inline(always)]
+    pub fn members(&self) -> &[u32] {
+        &self.queue[..self.len]
+    }
+
+    /// Becomes the ball of `source`. Returns how many steps it looked at.
+    #[inline(always)]
+    pub fn centre_on(&mut self, source: u32, balls: &Balls, watch: &Watch) -> Result<usize> {
+        let (is_member, queue) = (&mut self.is_member[..], &mut self.queue[..]);
+        queue[..self.len].iter().for_each(|&node| is_member[node as usize] = false);
+        (queue[0], is_member[source as usize], self.len) = (source, true, 1);
+        let (mut start, mut looked_at) = (0, 0);
+        for _ in 0..balls.radius {
+            let (known, new) = queue.split_at_mut(self.len);
+            let mut found = 0;
+            balls.steps.gather(&known[start..], &mut self.steps, |steps| {
+                looked_at += steps.len();
+                found += keep_new(steps, is_member, &mut new[found..]);
+                watch.check()
+            })?;
+            if found == 0 {
+                break;
+            }
+            (start, self.len) = (self.len, self.len + found);
+        }
+        Ok(looked_at)
+    }
+}
+
+/// Always writes, and keeps only what is new: that branch could not be predicted.
+#[inline(always)]
+fn keep_new(nodes: &[u32], is_member: &mut [bool], new: &mut [u32]) -> usize {
+    nodes.iter().fold(0, |len, &node| {
+        new[len] = node;
+        len + usize::from(!std::mem::replace(&mut is_member[node as usize], true))
+    })
+}

@@ -1,0 +1,200 @@
+//! Scan statistics on graphs (Priebe, Conroy, Marchette and Park, 2005).
+//! `docs/scan-statistics.md` states the rules.
+//!
+//! Checked against: `oddgraph.reference.locality` and `oddgraph.reference.scan_statistic`.
+
+mod balls;
+mod bit_parallel;
+mod degree;
+mod leaves;
+mod normalise;
+mod statistic;
+mod triangles;
+mod views;
+mod walk;
+
+use crate::util::error::require;
+use crate::{Graph, Result, Watch};
+use balls::Balls;
+pub use statistic::{Scan, ScanSettings, WindowScores, against_earlier, scan_statistic};
+
+/// Which way a step follows a directed edge.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Mode {
+    Out,
+    In,
+    All,
+}
+
+impl Mode {
+    fn in_graph(self, graph: &Graph) -> Mode {
+        if graph.is_directed() { self } else { Mode::All }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Locality {
+    pub radius: u32,
+    pub mode: Mode,
+    pub weighted: bool,
+}
+
+/// A graph whose edges are counted, with its weights if they matter.
+#[derive(Clone, Copy)]
+struct Layer<'a> {
+    pub edges: &'a [[u32; 2]],
+    pub weights: Option<&'a [f64]>,
+}
+
+/// Takes the ball of each source in `graph`, and counts the edges within it in each of `counted`.
+///
+/// Returns a row for each source (by default every node) with a value for each counted graph.
+/// Counts stay below 2^53, so they are exact.
+pub fn locality(
+    graph: &Graph,
+    counted: &[&Graph],
+    sources: Option<&[u32]>,
+    settings: Locality,
+    watch: &Watch,
+) -> Result<Vec<f64>> {
+    let nodes = graph.node_count();
+    let matches =
+        |other: &&Graph| (other.node_count(), other.is_directed()) == (nodes, graph.is_directed());
+    require!(!counted.is_empty() && counted.iter().all(matches), "the graphs do not match");
+    require!(
+        counted.iter().map(|other| other.edges().len()).sum::<usize>() <= u32::MAX as usize,
+        "the windows compared at once hold over {} edges; use a smaller tau",
+        u32::MAX
+    );
+    require!(
+        sources.unwrap_or_default().iter().all(|&source| (source as usize) < nodes),
+        "a chosen node is not in the graph"
+    );
+    let layers: Vec<_> = counted
+        .iter()
+        .map(|other| Layer {
+            edges: other.edges(),
+            weights: other.weights().filter(|_| settings.weighted),
+        })
+        .collect();
+    let mode = settings.mode.in_graph(graph);
+
+    let select_rows = |values: Vec<f64>, rows: &[u32]| -> Vec<f64> {
+        let row = |&row: &u32| &values[row as usize * layers.len()..][..layers.len()];
+        rows.iter().flat_map(row).copied().collect()
+    };
+
+    if settings.radius == 0 {
+        let values = degree::degrees(graph, &layers, mode, watch)?;
+        return Ok(if let Some(sources) = sources { select_rows(values, sources) } else { values });
+    }
+    if let [layer] = layers[..]
+        && std::ptr::eq(layer.edges, graph.edges())
+        && (settings.radius, sources, layer.weights, graph.is_directed()) == (1, None, None, false)
+    {
+        return triangles::closed_neighbourhoods(graph, watch);
+    }
+
+    let every_node;
+    let sources = match sources {
+        Some(sources) => sources,
+        None => {
+            every_node = Vec::from_iter(0..nodes as u32);
+            &every_node
+        }
+    };
+    let balls = Balls::new(graph, mode, settings.radius, watch)?;
+    if settings.radius == 1 {
+        return count_in_balls(&balls, &layers, sources, watch);
+    }
+    let (distinct, places) = leaves::distinct_sources(&balls, sources, watch)?;
+    Ok(select_rows(count_in_balls(&balls, &layers, &distinct, watch)?, &places))
+}
+
+fn count_in_balls(
+    balls: &Balls,
+    layers: &[Layer],
+    sources: &[u32],
+    watch: &Watch,
+) -> Result<Vec<f64>> {
+    watch.begin("counting edges", sources.len());
+    if bit_parallel::is_cheaper(balls, layers, sources, watch)? {
+        bit_parallel::count(balls, layers, sources, watch)
+    } else {
+        walk::count(balls, layers, sources, watch)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::util::testing::{Random, on_threads};
+
+    fn by_definition(
+        graph: &Graph,
+        layers: &[Layer],
+        source: u32,
+        radius: u32,
+        mode: Mode,
+    ) -> Vec<f64> {
+        let mut inside = vec![false; graph.node_count()];
+        inside[source as usize] = true;
+        for _ in 0..radius {
+            let before = inside.clone();
+            for &[u, v] in graph.edges() {
+                inside[v as usize] |= before[u as usize] && mode != Mode::In;
+                inside[u as usize] |= before[v as usize] && mode != Mode::Out;
+            }
+        }
+        let total = |layer: &Layer| -> f64 {
+            let edges = layer.edges.iter().enumerate();
+            let within = edges.filter(|(_, edge)| edge.iter().all(|&end| inside[end as usize]));
+            within.map(|(i, _)| layer.weights.map_or(1.0, |weights| weights[i])).sum()
+        };
+        layers.iter().map(total).collect()
+    }
+
+    #[test]
+    fn both_general_kernels_follow_the_definition() {
+        let (mut random, watch) = (Random(7), Watch::default());
+        // More sources than one batch holds, some of them twice.
+        let sources: Vec<u32> = (0..600).map(|_| random.below(150)).collect();
+        for (directed, mode, radius, rows) in [
+            (false, Mode::All, 1, 900),
+            (false, Mode::All, 2, 300),
+            (true, Mode::Out, 3, 500),
+            (true, Mode::In, 2, 900),
+            (true, Mode::All, 9, 130),
+        ] {
+            let [now, past] = [rows, 700].map(|rows| random.graph(150, rows, directed));
+            let plain = Layer { edges: now.edges(), weights: None };
+            let weighted = Layer { edges: past.edges(), weights: past.weights() };
+            let balls = Balls::new(&now, mode, radius, &watch).unwrap();
+            for layers in [&[plain][..], &[weighted], &[plain, weighted, plain]] {
+                let row = |&source: &u32| by_definition(&now, layers, source, radius, mode);
+                let expected: Vec<f64> = sources.iter().flat_map(row).collect();
+                for kernel in [walk::count, bit_parallel::count] {
+                    let values = on_threads(3, || kernel(&balls, layers, &sources, &watch));
+                    assert_eq!(values.unwrap(), expected);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn triangles_agree_with_the_walk() {
+        // With long lists; and with ids past 16 bits, whose low halves collide.
+        for (nodes, rows) in [(3000, 60_000), (200, 15_000), (140_000, 700_000)] {
+            agree(&Random(9).graph(nodes, rows, false));
+        }
+    }
+
+    fn agree(graph: &Graph) {
+        let watch = Watch::default();
+        let balls = Balls::new(graph, Mode::All, 1, &watch).unwrap();
+        let layers = [Layer { edges: graph.edges(), weights: None }];
+        let expected =
+            walk::count(&balls, &layers, &Vec::from_iter(0..graph.node_count() as u32), &watch);
+        assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &watch)), expected);
+    }
+}

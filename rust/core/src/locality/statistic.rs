@@ -1,0 +1,217 @@
+//! The scan statistic: score each node against its past, and each window's maximum against theirs.
+//!
+//! Cost: for each window, what is active in it and in the `tau` before it.
+
+use super::normalise::{Baseline, z_score};
+use super::views::Viewer;
+use super::{Locality, locality};
+use crate::events::{Series, batch_size};
+use crate::{Graph, Result, Watch, parallel};
+
+/// Scores this close to the maximum, relatively, differ by rounding alone and count as tied.
+const TIE: f64 = 1e-12;
+
+#[derive(Clone, Copy)]
+pub struct ScanSettings {
+    pub locality: Locality,
+    /// Count past edges in the present balls ("them"), not in the past balls ("us").
+    pub them: bool,
+    /// The windows that each node is compared with.
+    pub tau: usize,
+    /// The maxima that each window is compared with.
+    pub ell: usize,
+    pub keep_scores: bool,
+}
+
+#[derive(Default)]
+pub struct WindowScores {
+    pub maximum: f64,
+    /// The lowest node that reaches the maximum.
+    pub node: u32,
+    /// The nodes that do not score 0, if they were asked for.
+    pub node_scores: Vec<(u32, f64)>,
+}
+
+pub struct Scan {
+    /// From window `tau` on. Empty if the series has no nodes.
+    pub windows: Vec<WindowScores>,
+    /// From window `tau + ell` on.
+    pub statistics: Vec<f64>,
+}
+
+pub fn scan_statistic(series: &Series, settings: &ScanSettings, watch: &Watch) -> Result<Scan> {
+    let ScanSettings { tau, ell, .. } = *settings;
+    let scored =
+        if series.node_count() == 0 { 0 } else { series.window_count().saturating_sub(tau) };
+    // With no past the two are the same, and "them" stores nothing.
+    let windows = if settings.them || tau == 0 || scored == 0 {
+        score_them(series, scored, settings, watch)?
+    } else {
+        score_us(series, scored, settings, watch)?
+    };
+    let maxima: Vec<f64> = windows.iter().map(|window| window.maximum).collect();
+    Ok(Scan { windows, statistics: against_earlier(&maxima, ell, watch)? })
+}
+
+/// Each maximum but the first `ell`, standardised against the `ell` before it.
+pub fn against_earlier(maxima: &[f64], ell: usize, watch: &Watch) -> Result<Vec<f64>> {
+    parallel::map(
+        maxima.len().saturating_sub(ell),
+        1024,
+        || (),
+        |(), start| {
+            watch.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
+        },
+    )
+}
+
+fn score_them(
+    series: &Series,
+    scored: usize,
+    settings: &ScanSettings,
+    watch: &Watch,
+) -> Result<Vec<WindowScores>> {
+    watch.begin("scanning windows", scored);
+    let muted = watch.muted();
+    let scratch = || (Viewer::new(series.node_count()), Vec::new());
+    parallel::map(scored, batch_size(scored), scratch, |(viewer, scores), start| {
+        let t = start + settings.tau;
+        scores.clear();
+        // The ball of a silent node holds no edge of any window, so it scores 0.
+        if let Some(now) = series.window(t) {
+            let past = Vec::from_iter((start..t).filter_map(|s| series.window(s)));
+            let views = viewer.views(now, &past, settings.locality, watch)?;
+            let counted: Vec<&Graph> = std::iter::once(&now.graph).chain(&views).collect();
+            let count = |graphs| locality(&now.graph, graphs, None, settings.locality, &muted);
+            let score = |(own, past): (f64, &[f64])| z_score(own, past, settings.tau);
+            let nodes = now.nodes.iter().copied();
+            // Balls of radius 1 cost little to find twice, and the present has a faster kernel.
+            if settings.locality.radius == 1 && !views.is_empty() {
+                let (own, past) = (count(&counted[..1])?, count(&counted[1..])?);
+                let rows = own.into_iter().zip(past.chunks(views.len()));
+                scores.extend(nodes.zip(rows.map(score)));
+            } else {
+                let values = count(&counted)?;
+                let rows = values.chunks(counted.len()).map(|row| (row[0], &row[1..]));
+                scores.extend(nodes.zip(rows.map(score)));
+            }
+        }
+        watch.advance(1);
+        watch.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
+    })
+}
+
+fn score_us(
+    series: &Series,
+    scored: usize,
+    settings: &ScanSettings,
+    watch: &Watch,
+) -> Result<Vec<WindowScores>> {
+    let (count, tau) = (series.window_count(), settings.tau);
+    watch.begin("scanning windows", count);
+    let muted = watch.muted();
+    let values = parallel::map(
+        count,
+        batch_size(count),
+        || (),
+        |(), t| {
+            watch.advance(1);
+            let Some(window) = series.window(t) else { return Ok(Vec::new()) };
+            let values =
+                locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
+            Ok(window
+                .nodes
+                .iter()
+                .copied()
+                .zip(values)
+                .filter(|&(_, value)| value != 0.0)
+                .collect())
+        },
+    )?;
+
+    watch.begin("comparing with the past", scored);
+    let scratch = || Histories::new(series.node_count());
+    parallel::map(scored, batch_size(scored), scratch, |histories, start| {
+        watch.advance(1);
+        let scores = histories.score(&values[start + tau], &values[start..][..tau], watch)?;
+        Ok(summarise(scores, series.node_count(), settings.keep_scores))
+    })
+}
+
+/// Gathers the sparse values of a run of windows by node.
+struct Histories {
+    /// Each node's place in the two lists below, counted from 1, or 0.
+    slots: Vec<u32>,
+    scores: Vec<(u32, f64)>,
+    baselines: Vec<Baseline>,
+}
+
+impl Histories {
+    fn new(nodes: usize) -> Self {
+        Histories { slots: vec![0; nodes], scores: Vec::new(), baselines: Vec::new() }
+    }
+
+    #[inline]
+    fn slot_of(&mut self, node: u32) -> usize {
+        let slot = &mut self.slots[node as usize];
+        if *slot == 0 {
+            self.scores.push((node, 0.0));
+            self.baselines.push(Baseline::default());
+            *slot = self.scores.len() as u32;
+        }
+        *slot as usize - 1
+    }
+
+    /// The score of every node that has a value now or in the past.
+    fn score(
+        &mut self,
+        now: &[(u32, f64)],
+        past: &[Vec<(u32, f64)>],
+        watch: &Watch,
+    ) -> Result<&[(u32, f64)]> {
+        self.scores.drain(..).for_each(|(node, _)| self.slots[node as usize] = 0);
+        self.baselines.clear();
+        for &(node, value) in now {
+            let slot = self.slot_of(node);
+            self.scores[slot].1 = value;
+        }
+        for window in past {
+            watch.check()?;
+            for &(node, value) in window {
+                let slot = self.slot_of(node);
+                self.baselines[slot].add(value);
+            }
+        }
+        for window in past {
+            watch.check()?;
+            for &(node, value) in window {
+                self.baselines[self.slots[node as usize] as usize - 1].deviate(value, past.len());
+            }
+        }
+        for ((_, value), baseline) in self.scores.iter_mut().zip(&self.baselines) {
+            *value = baseline.score(*value, past.len());
+        }
+        Ok(&self.scores)
+    }
+}
+
+/// `scores` lists distinct nodes, in any order. The rest of the `nodes` score 0.
+fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowScores {
+    let has_unlisted = scores.len() < nodes;
+    let floor = if has_unlisted { 0.0 } else { f64::NEG_INFINITY };
+    let maximum = scores.iter().fold(floor, |maximum, &(_, score)| maximum.max(score));
+    let tied = maximum - TIE * maximum.abs().max(1.0);
+    let mut node = scores
+        .iter()
+        .filter(|&&(_, score)| score >= tied)
+        .fold(u32::MAX, |low, &(node, _)| low.min(node));
+    if has_unlisted && tied <= 0.0 {
+        let mut is_listed = vec![false; scores.len() + 1];
+        for &(node, _) in scores.iter().filter(|&&(node, _)| node as usize <= scores.len()) {
+            is_listed[node as usize] = true;
+        }
+        node = node.min(is_listed.iter().take_while(|&&listed| listed).count() as u32);
+    }
+    let kept = scores.iter().filter(|&&(_, score)| keep_scores && score != 0.0);
+    WindowScores { maximum, node, node_scores: kept.copied().collect() }
+}

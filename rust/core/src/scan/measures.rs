@@ -1,0 +1,134 @@
+//! The locality statistics that every active node is judged on.
+
+use serde::{Deserialize, Serialize};
+
+use super::pairs::RecentPairs;
+use crate::events::{Series, Window};
+use crate::locality::{Locality, Mode, locality};
+use crate::{Graph, Result, Watch};
+
+/// In the order of the fields of `Activity`.
+pub const NAMES: [&str; 7] =
+    ["volume", "contacts", "senders", "new contacts", "new senders", "group", "reach"];
+pub const CHANNELS: usize = NAMES.len();
+pub type Values = [f64; CHANNELS];
+
+/// Taken off a channel's score, where the spread of its maxima understates their tail.
+pub const HANDICAPS: Values = [1.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5];
+
+/// An undirected edge is sent and received by both its ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Activity {
+    /// The weight sent.
+    volume: f64,
+    contacts: u32,
+    senders: u32,
+    new_contacts: u32,
+    new_senders: u32,
+    /// New edges among the nodes with which it has a new edge, either way.
+    group: u32,
+    /// The contacts of its contacts, summed.
+    reach: u32,
+}
+
+impl Activity {
+    #[inline(always)]
+    pub fn values(&self) -> Values {
+        let Activity { volume, contacts, senders, new_contacts, new_senders, group, reach } = *self;
+        let [a, b, c, d, e, f] =
+            [contacts, senders, new_contacts, new_senders, group, reach].map(f64::from);
+        [volume, a, b, c, d, e, f]
+    }
+}
+
+pub fn measure(graph: &Graph, is_new: &[bool], watch: &Watch) -> Result<Vec<Activity>> {
+    let mut nodes = vec![Activity::default(); graph.node_count()];
+    for_each_arc(graph, watch, |edge, tail, head| {
+        let is_new = u32::from(is_new[edge]);
+        nodes[tail].volume += graph.weight(edge);
+        nodes[tail].contacts += 1;
+        nodes[tail].new_contacts += is_new;
+        nodes[head].senders += 1;
+        nodes[head].new_senders += is_new;
+    })?;
+    let way_back = u32::from(!graph.is_directed());
+    for_each_arc(graph, watch, |_, tail, head| {
+        nodes[tail].reach += nodes[head].contacts - way_back;
+    })?;
+    count_groups(graph, is_new, &mut nodes, watch)?;
+    Ok(nodes)
+}
+
+/// A node's measures in each window, and what they would be if every edge were new.
+///
+/// A window without edges ages the memory of pairs too, since the caller has left out the edges
+/// that are far from the node.
+pub fn measure_history(series: &Series, node: u32, watch: &Watch) -> Result<[Vec<Values>; 2]> {
+    let (mut pairs, mut history) = (RecentPairs::default(), [Vec::new(), Vec::new()]);
+    let (empty, muted) = (Window::default(), watch.muted());
+    for position in 0..series.window_count() {
+        let window = series.window(position).unwrap_or(&empty);
+        let is_new = pairs.meet(window, u64::from, watch)?;
+        let all_new = vec![true; is_new.len()];
+        for (rows, is_new) in history.iter_mut().zip([is_new, all_new]) {
+            rows.push(match window.nodes.binary_search(&node) {
+                Ok(place) => measure(&window.graph, &is_new, &muted)?[place].values(),
+                Err(_) => Values::default(),
+            });
+        }
+    }
+    Ok(history)
+}
+
+#[inline(always)]
+fn for_each_arc(
+    graph: &Graph,
+    watch: &Watch,
+    mut visit: impl FnMut(usize, usize, usize),
+) -> Result<()> {
+    graph.edges().iter().enumerate().try_for_each(|(edge, &[u, v])| {
+        visit(edge, u as usize, v as usize);
+        if !graph.is_directed() {
+            visit(edge, v as usize, u as usize);
+        }
+        watch.check()
+    })
+}
+
+fn count_groups(
+    graph: &Graph,
+    is_new: &[bool],
+    nodes: &mut [Activity],
+    watch: &Watch,
+) -> Result<()> {
+    // A node with one new edge is in no triangle. In a sparse window that leaves almost nothing.
+    let is_directed = u32::from(graph.is_directed());
+    let has_two = |&node: &u32| {
+        let node = &nodes[node as usize];
+        node.new_contacts + is_directed * node.new_senders >= 2
+    };
+    let (members, core) = graph.spanned_by(|index, edge| is_new[index] & edge.iter().all(has_two));
+    let ball = Locality { radius: 1, mode: Mode::All, weighted: false };
+    let within = locality(&core, &[&core], None, ball, watch)?;
+    for ((member, within), own) in members.into_iter().zip(within).zip(core.degrees(watch)?) {
+        nodes[member as usize].group = within as u32 - own;
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rows;
+
+    #[test]
+    fn channels_follow_their_definitions() {
+        let (tails, heads) = ([0, 0, 0, 1, 2, 2, 3], [1, 2, 3, 2, 1, 3, 0]);
+        let rows = Rows { tails: &tails, heads: &heads, weights: Some(&[2.0; 7]) };
+        let (graph, _) = Graph::new(4, true, rows, &Watch::default()).unwrap();
+        let is_new = [true, true, false, true, true, true, false];
+        let nodes = measure(&graph, &is_new, &Watch::default()).unwrap();
+        assert_eq!(nodes[0].values(), [6.0, 3.0, 1.0, 2.0, 0.0, 2.0, 4.0]);
+        assert_eq!(nodes[3].values(), [2.0, 1.0, 2.0, 0.0, 1.0, 0.0, 3.0]);
+    }
+}

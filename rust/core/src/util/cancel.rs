@@ -1,0 +1,68 @@
+//! The link between a running kernel and its caller: stop requests in, progress out.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Progress {
+    pub stage: &'static str,
+    pub done: usize,
+    pub total: usize,
+}
+
+/// On a cache line of its own, so that counting does not slow the checks for a stop.
+#[derive(Default)]
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
+#[derive(Default)]
+struct Shared {
+    stopped: AtomicBool,
+    stage: Mutex<(&'static str, usize)>,
+    done: Counter,
+}
+
+#[derive(Default)]
+pub struct Watch {
+    shared: Arc<Shared>,
+    muted: bool,
+}
+
+impl Watch {
+    pub fn stop(&self) {
+        self.shared.stopped.store(true, Relaxed);
+    }
+
+    pub fn progress(&self) -> Progress {
+        let (stage, total) = *self.shared.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        let done = self.shared.done.0.load(Relaxed).min(total);
+        Progress { stage, done, total }
+    }
+
+    /// Fails once a stop was asked for. Cheap enough to call for every node.
+    #[inline(always)]
+    pub fn check(&self) -> Result<()> {
+        if self.shared.stopped.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+    }
+
+    pub(crate) fn begin(&self, stage: &'static str, total: usize) {
+        if !self.muted {
+            *self.shared.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, total);
+            self.shared.done.0.store(0, Relaxed);
+        }
+    }
+
+    pub(crate) fn advance(&self, steps: usize) {
+        if !self.muted {
+            self.shared.done.0.fetch_add(steps, Relaxed);
+        }
+    }
+
+    /// For a kernel that is one step of a larger job: it can be stopped, but reports nothing.
+    pub(crate) fn muted(&self) -> Watch {
+        Watch { shared: Arc::clone(&self.shared), muted: true }
+    }
+}

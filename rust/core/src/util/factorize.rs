@@ -1,0 +1,115 @@
+//! Numbers the user's integer labels from 0 in ascending order.
+
+use foldhash::HashMap;
+
+use super::error::require;
+use crate::{MAX_NODES, Result, Watch, parallel};
+
+/// The code of a missing cell.
+pub const MISSING: u32 = u32::MAX;
+
+const BLOCK: usize = 1 << 16;
+
+/// The distinct labels of several columns, ascending, and each cell's place among them.
+#[derive(Debug, PartialEq)]
+pub struct Numbered<Labels> {
+    pub labels: Labels,
+    pub codes: Vec<Vec<u32>>,
+}
+
+pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<Vec<i64>>> {
+    let cells: usize = columns.iter().map(|column| column.len()).sum();
+    let blocks = Vec::from_iter(columns.iter().flat_map(|column| column.chunks(BLOCK)));
+    let bounds = parallel::map(blocks.len(), 1, || (), |(), i| Ok(bounds_of(blocks[i])))?;
+    let [low, high] = bounds_of(bounds.as_flattened());
+
+    // Each cell first gets a provisional code, and then that code's place.
+    let mut codes = Vec::from_iter(columns.iter().map(|column| vec![0; column.len()]));
+    let mut code_blocks = Vec::from_iter(codes.iter_mut().flat_map(|own| own.chunks_mut(BLOCK)));
+    let jobs = blocks.into_iter().zip(code_blocks.iter_mut().map(|block| &mut **block));
+    let span = high.abs_diff(low);
+    let (labels, order) = match span < (8 * cells).min(MAX_NODES) as u64 {
+        true => by_offsets(jobs, low, span as usize + 1, watch)?,
+        false => by_hashing(jobs, watch)?,
+    };
+    let mut places = vec![0; order.iter().max().map_or(0, |&code| code as usize + 1)];
+    (0..).zip(order).for_each(|(place, code)| places[code as usize] = place);
+    parallel::for_each(
+        code_blocks.into_iter(),
+        || (),
+        |(), block| {
+            block.iter_mut().for_each(|code| *code = places[*code as usize]);
+            watch.check()
+        },
+    )?;
+    Ok(Numbered { labels, codes })
+}
+
+vectorised! {
+    fn bounds_of(labels: &[i64]) -> [i64; 2] {
+        labels.iter().fold([i64::MAX, i64::MIN], |[low, high], &x| [low.min(x), high.max(x)])
+    }
+}
+
+/// The ascending labels, and their provisional codes.
+type Sorted = (Vec<i64>, Vec<u32>);
+
+/// Labels that lie close together need no hashing: their offsets serve as codes.
+fn by_offsets<'a>(
+    blocks: impl ExactSizeIterator<Item = (&'a [i64], &'a mut [u32])> + Send,
+    low: i64,
+    len: usize,
+    watch: &Watch,
+) -> Result<Sorted> {
+    let parts = parallel::for_each(
+        blocks,
+        || vec![0u64; len.div_ceil(64)],
+        |seen, (labels, codes)| {
+            labels.iter().zip(&mut *codes).for_each(|(label, code)| *code = (label - low) as u32);
+            codes.iter().for_each(|&code| seen[code as usize / 64] |= 1 << (code % 64));
+            watch.check()
+        },
+    )?;
+    let mut offsets = Vec::new();
+    for word in 0..len.div_ceil(64) {
+        let mut bits = parts.iter().fold(0, |bits, seen| bits | seen[word]);
+        while bits != 0 {
+            offsets.push(64 * word as u32 + bits.trailing_zeros());
+            bits &= bits - 1;
+        }
+    }
+    Ok((offsets.iter().map(|&offset| low + i64::from(offset)).collect(), offsets))
+}
+
+fn by_hashing<'a>(
+    blocks: impl Iterator<Item = (&'a [i64], &'a mut [u32])>,
+    watch: &Watch,
+) -> Result<Sorted> {
+    let mut code_of = HashMap::default();
+    for (labels, codes) in blocks {
+        watch.check()?;
+        for (&label, code) in labels.iter().zip(codes) {
+            let next = code_of.len() as u32;
+            *code = *code_of.entry(label).or_insert(next);
+        }
+        require!(code_of.len() <= MAX_NODES, "more than {MAX_NODES} distinct values");
+    }
+    let mut sorted = Vec::from_iter(code_of);
+    parallel::sort_by(&mut sorted, Ord::cmp);
+    Ok(sorted.into_iter().unzip())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn integers_are_numbered_alike_near_and_far_apart() {
+        for top in [4, i64::MAX] {
+            let numbered = factorize_integers(&[&[top, -1], &[2, top]], &Watch::default()).unwrap();
+            assert_eq!(numbered.labels, [-1, 2, top]);
+            assert_eq!(numbered.codes, [[2, 0], [1, 2]]);
+        }
+        assert!(factorize_integers(&[&[]], &Watch::default()).unwrap().labels.is_empty());
+    }
+}
