@@ -34,7 +34,7 @@ mod _core {
     use crate::text::{BadLine, Cells, first_rows, read_delimited};
 
     #[pymodule_export]
-    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const VERSION: &str = crate::pickling::VERSION;
     #[pymodule_export]
     const FORMULA_STARTS: [char; 6] = oddgraph_core::text::FORMULA_STARTS;
     #[pymodule_export]

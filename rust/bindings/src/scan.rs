@@ -1,5 +1,5 @@
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
-use oddgraph_core::scan::{self, Edges, Findings, Run, Settings, Values, keys};
+use oddgraph_core::scan::{self, Edges, Findings, Run, Settings, Values};
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -197,7 +197,7 @@ pub fn measure_history<'py>(
 /// 7 and "7" have the same key.
 #[pyfunction]
 pub fn keys_of<'py>(py: Python<'py>, ids: Vec<Bound<'py, PyAny>>) -> PyResult<Array<'py, u64>> {
-    let key = |id: &Bound<'py, PyAny>| Ok(keys::of_text(&id.str()?.to_cow()?));
+    let key = |id: &Bound<'py, PyAny>| Ok(scan::key_of_text(&id.str()?.to_cow()?));
     Ok(ids.iter().map(key).collect::<PyResult<Vec<_>>>()?.into_pyarray(py))
 }
 
@@ -208,5 +208,5 @@ pub fn keys_within<'py>(
     keys: PyReadonlyArray1<u64>,
 ) -> PyResult<Array<'py, u64>> {
     let pairs = parts.as_slice()?.iter().zip(keys.as_slice()?);
-    Ok(Vec::from_iter(pairs.map(|(&part, &key)| keys::within(part, key))).into_pyarray(py))
+    Ok(Vec::from_iter(pairs.map(|(&part, &key)| scan::key_within(part, key))).into_pyarray(py))
 }

@@ -4,9 +4,8 @@
 //! the mean of its neighbours' rows, is measured twice: by its plain length, which finds many
 //! small departures, and by its Mahalanobis length, which finds a broken correlation.
 
-use super::extreme::{Amount, Role};
-use super::math::{log_mean, snapped};
-use super::tail::{Tail, by_side, quantile, side_of};
+use super::extreme::{Amount, Role, Tail, by_side, quantile, side_of};
+use super::likelihood::{log_mean, snapped};
 use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 

@@ -1,13 +1,18 @@
 //! Finds communities, and how badly each node fits them.
 
-use super::layout::Layout;
-use super::math::snap;
-use super::merging;
+use std::cmp::Reverse;
+
+use super::bags::Bags;
+use super::likelihood::{snap, snapped};
+use super::partition::{Layout, Partition};
 use super::pass::{Misfit, Pass};
-use crate::{Result, Watch};
+use super::profile::Lens;
+use super::sums::Sums;
+use crate::mixedad::UNLABELLED;
+use crate::{Lists, Result, Watch, parallel};
 
 /// Smaller communities have no profile.
-pub const MIN_SIZE: u32 = 5;
+const MIN_SIZE: u32 = 5;
 /// A fixed number of steps: iterating until nothing changes lets flags feed on themselves.
 const CYCLES: usize = 2;
 const PASSES: usize = 2;
@@ -29,7 +34,7 @@ pub fn misfits(
     let mut misfits = Vec::new();
     watch.begin("fitting communities", CYCLES * (1 + PASSES));
     for _ in 0..CYCLES {
-        labels = merging::merge(layout, layout.partition(labels, 1), watch)?.labels;
+        labels = merge(layout, layout.partition(labels, 1), watch)?.labels;
         watch.advance(1);
         for _ in 0..PASSES {
             misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, watch)?;
@@ -50,4 +55,117 @@ pub fn misfits(
         (misfit.score, misfit.by_kind) = (snap(mean(score)), by_kind.map(mean));
     }
     Ok(layout.restore(&misfits))
+}
+
+const ROUNDS: usize = 8;
+/// The share of what a community's own profile explains that its target must explain too.
+const APPROVAL: f64 = 0.25;
+
+fn merge(layout: &Layout, mut partition: Partition, watch: &Watch) -> Result<Partition> {
+    // The target that refused each community, while neither has changed.
+    let mut refusals = vec![UNLABELLED; partition.count()];
+    for _ in 0..ROUNDS {
+        let members = partition.members(|_| true, watch)?;
+        let targets = propose(&layout.neighbours, &partition, &members, watch)?;
+        let unless_refused =
+            |(&target, &refusal)| if target == refusal { UNLABELLED } else { target };
+        let untried = Vec::from_iter(targets.iter().zip(&refusals).map(unless_refused));
+        let is_approved = approve(&layout.attributes, &members, &untried, watch)?;
+
+        let mut merged = Vec::from_iter(0..partition.count() as u32);
+        let mut is_changed = vec![false; partition.count()];
+        for community in partition.by_size().into_iter().map(|community| community as usize) {
+            let target = targets[community];
+            if is_approved[community] && merged[target as usize] == target {
+                merged[community] = target;
+                (is_changed[community], is_changed[target as usize]) = (true, true);
+            }
+        }
+        if !is_changed.contains(&true) {
+            break;
+        }
+        partition = layout.partition(partition.relabelled(&merged), 1);
+
+        let renumbered = |old: usize| partition.labels[members[old as u32][0] as usize];
+        refusals = vec![UNLABELLED; partition.count()];
+        for (old, target) in targets.into_iter().map(|target| target as usize).enumerate() {
+            if !is_approved[old] && !is_changed[old] && is_changed.get(target) == Some(&false) {
+                refusals[renumbered(old) as usize] = renumbered(target);
+            }
+        }
+    }
+    Ok(partition)
+}
+
+/// For each community, the larger one with which a merge would raise modularity most.
+fn propose(
+    neighbours: &Lists,
+    partition: &Partition,
+    members: &Lists,
+    watch: &Watch,
+) -> Result<Vec<u32>> {
+    let volume_of =
+        |members: &[u32]| members.iter().map(|&node| i128::from(neighbours.len_of(node))).sum();
+    let volumes: Vec<i128> = members.iter().map(volume_of).collect();
+    let arcs = neighbours.items().len() as i128;
+    let rank = |community: u32| (Reverse(partition.sizes[community as usize]), community);
+    parallel::map(
+        partition.count(),
+        64,
+        || Sums::new(partition.count()),
+        |links, community| {
+            links.clear();
+            members[community as u32].iter().take(64).for_each(|&node| neighbours.prefetch(node));
+            for &node in &members[community as u32] {
+                watch.check()?;
+                let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
+                links.extend(labels.filter(|&label| label != UNLABELLED).map(|label| (label, 1)));
+            }
+            let earlier = links.iter().filter(|&(other, _)| rank(other) < rank(community as u32));
+            let gains = earlier.map(|(other, edges)| {
+                (i128::from(edges) * arcs - volumes[community] * volumes[other as usize], !other)
+            });
+            Ok(gains.max().filter(|&(gain, _)| gain > 0).map_or(UNLABELLED, |(_, other)| !other))
+        },
+    )
+}
+
+/// Whether each target explains enough. A community too small for a profile always merges.
+fn approve(
+    attributes: &Bags,
+    members: &Lists,
+    targets: &[u32],
+    watch: &Watch,
+) -> Result<Vec<bool>> {
+    let is_small = |community: u32| members.len_of(community) < MIN_SIZE;
+    let proposals = targets.iter().copied().zip(0..).filter(|&(target, _)| target != UNLABELLED);
+    let suitors = Lists::group(
+        targets.len(),
+        proposals.filter(|&(_, community)| !is_small(community)),
+        watch,
+    )?;
+    let measured = parallel::map(
+        targets.len(),
+        16,
+        || Lens::new(attributes),
+        |lens, community| {
+            let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
+            if is_small(community) || (!is_suitor && suitors[community].is_empty()) {
+                return Ok((0.0, Vec::new()));
+            }
+            let gain = lens.fit(&members[community], watch)?;
+            let explained =
+                |&suitor: &u32| members[suitor].iter().map(|&node| lens.judge(node)[0]).sum();
+            Ok((gain, suitors[community].iter().map(explained).collect::<Vec<f64>>()))
+        },
+    )?;
+
+    let mut is_approved: Vec<bool> = targets.iter().map(|&target| target != UNLABELLED).collect();
+    for (&suitor, explained) in
+        suitors.items().iter().zip(measured.iter().flat_map(|(_, explained)| explained))
+    {
+        is_approved[suitor as usize] =
+            snapped(explained - measured[suitor as usize].0 * APPROVAL) >= 0;
+    }
+    Ok(is_approved)
 }

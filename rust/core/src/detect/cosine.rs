@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::math::snapped;
+use super::likelihood::snapped;
 use crate::graph::attributes::{Attributes, Probe};
 use crate::util::prefetch;
 use crate::{Lists, Result, Watch, parallel};

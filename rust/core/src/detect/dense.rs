@@ -9,11 +9,11 @@ use std::hint::select_unpredictable;
 
 use foldhash::HashMap;
 
+use super::extreme::{Tail, by_side, quantile};
+use super::likelihood::SNAP;
 use super::likeness::Cells;
-use super::math::SNAP;
 use super::partition::Partition;
 use super::peeling::{SurpriseGraph, Surroundings, UNIT};
-use super::tail::{Tail, by_side, quantile};
 use crate::mixedad::UNLABELLED;
 use crate::{Lists, Result, Watch, parallel};
 

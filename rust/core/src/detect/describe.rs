@@ -2,9 +2,8 @@
 
 use std::cmp::Reverse;
 
-use super::layout::Layout;
-use super::math::snapped;
-use super::partition::Partition;
+use super::likelihood::snapped;
+use super::partition::{Layout, Partition};
 use super::sums::Sums;
 use crate::{Result, Watch, parallel};
 

@@ -4,8 +4,7 @@
 //! few links is also compared with some neighbours of its neighbours.
 
 use super::cosine::{Comparison, Cosine, SKIPPED};
-use super::damping::{Damping, Spread};
-use super::math::{Fit, FitBuilder, corrupted, snapped};
+use super::likelihood::{Damping, Fit, FitBuilder, Spread, corrupted, snapped};
 use crate::graph::canonical::{Canonical, mix};
 use crate::{Lists, Result, Watch, parallel};
 

@@ -7,15 +7,11 @@ mod bags;
 mod combination;
 mod communities;
 mod cosine;
-mod damping;
 mod dense;
 mod describe;
 mod extreme;
-mod fitting;
-mod layout;
+mod likelihood;
 mod likeness;
-mod math;
-mod merging;
 mod mixing;
 mod partition;
 mod pass;
@@ -23,8 +19,6 @@ mod peeling;
 mod profile;
 mod seeds;
 mod sums;
-mod tail;
-mod votes;
 
 use crate::graph::attributes::Attributes;
 use crate::graph::canonical::Canonical;
@@ -35,10 +29,9 @@ use combination::Combination;
 use dense::Density;
 pub use describe::{Community, Marker};
 pub use extreme::{Amount, Role};
-use layout::Layout;
+use likelihood::{first_largest, log_sum, snap};
 use likeness::Likeness;
-use math::{first_largest, log_sum, snap};
-use partition::Partition;
+use partition::{Layout, Partition};
 
 pub struct Input<'a> {
     pub graph: &'a Graph,

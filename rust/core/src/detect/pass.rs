@@ -4,12 +4,11 @@
 //! whole graph. The four combinations are normal, LAA, LSA and GA.
 
 use super::bags::{Bags, LinkBags};
-use super::fitting::Profiles;
+use super::likelihood::{Fit, corrupted, first_largest, log_mean, log_sum, snap, snapped};
 use super::likeness::MOST_EVIDENCE;
-use super::math::{Fit, corrupted, first_largest, log_mean, log_sum, snap, snapped};
 use super::partition::Partition;
-use super::sums::largest;
-use super::votes::Votes;
+use super::profile::Profiles;
+use super::sums::{Votes, largest};
 use crate::mixedad::{Kind, UNLABELLED};
 use crate::{Lists, Result, Watch, parallel};
 

@@ -65,3 +65,57 @@ pub fn largest<const N: usize>(
     }
     best.into_iter().filter(|&(total, _)| total > 0).map(|(_, key)| !key)
 }
+
+pub struct Votes {
+    totals: Vec<u64>,
+    /// No total is above it. Votes are under 2^25 and fewer than 2^32, so it cannot overflow.
+    floor: u64,
+}
+
+impl Votes {
+    pub fn new(communities: usize) -> Self {
+        Votes { totals: vec![0; communities], floor: 0 }
+    }
+
+    /// Each ballot lists `(community, strength)`, with strengths above 0. Ties go to the lower.
+    pub fn leaders<'a>(
+        &mut self,
+        ballots: impl Iterator<Item = &'a [(u32, u32)]>,
+    ) -> impl Iterator<Item = u32> {
+        let (totals, floor) = (&mut self.totals[..], self.floor);
+        let [mut first, mut second] = [(floor, 0); 2];
+        for ballot in ballots {
+            for &(community, strength) in ballot {
+                let total = &mut totals[community as usize];
+                *total = floor.max(*total) + u64::from(strength);
+                if *total >= second.0 {
+                    let entry = (*total, !community);
+                    if entry.1 == first.1 {
+                        first = entry;
+                    } else if entry > second {
+                        (first, second) = (first.max(entry), first.min(entry));
+                    }
+                }
+            }
+        }
+        self.floor = first.0;
+        [first, second].into_iter().filter(move |&(total, _)| total > floor).map(|(_, key)| !key)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::util::testing::Random;
+
+    #[test]
+    fn leaders_have_the_largest_sums() {
+        let (mut random, mut votes) = (Random(2), Votes::new(6));
+        for len in (0..500).map(|trial| trial % 12) {
+            let ballot = Vec::from_iter((0..len).map(|_| (random.below(6), 1 + random.below(3))));
+            let mut sums = Sums::new(6);
+            sums.extend(ballot.iter().map(|&(community, strength)| (community, strength.into())));
+            assert!(votes.leaders(ballot.chunks(3)).eq(largest::<2>(sums.iter())));
+        }
+    }
+}

@@ -6,8 +6,6 @@
 mod balls;
 mod bit_parallel;
 mod degree;
-mod leaves;
-mod normalise;
 mod statistic;
 mod triangles;
 mod views;
@@ -107,7 +105,7 @@ pub fn locality(
     if settings.radius == 1 {
         return count_in_balls(&balls, &layers, sources, watch);
     }
-    let (distinct, places) = leaves::distinct_sources(&balls, sources, watch)?;
+    let (distinct, places) = balls::distinct_sources(&balls, sources, watch)?;
     Ok(select_rows(count_in_balls(&balls, &layers, &distinct, watch)?, &places))
 }
 

@@ -2,7 +2,6 @@
 //!
 //! Cost: for each window, what is active in it and in the `tau` before it.
 
-use super::normalise::{Baseline, z_score};
 use super::views::Viewer;
 use super::{Locality, locality};
 use crate::events::{Series, batch_size};
@@ -214,4 +213,57 @@ fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowSc
     }
     let kept = scores.iter().filter(|&&(_, score)| keep_scores && score != 0.0);
     WindowScores { maximum, node, node_scores: kept.copied().collect() }
+}
+
+/// Takes the past in two passes: `add` each listed value, then `deviate` each.
+#[derive(Clone, Copy, Default)]
+struct Baseline {
+    listed: f64,
+    sum: f64,
+    scaled_squares: f64,
+}
+
+impl Baseline {
+    #[inline]
+    fn add(&mut self, value: f64) {
+        self.listed += 1.0;
+        self.sum += value;
+    }
+
+    #[inline]
+    fn deviate(&mut self, value: f64, len: usize) {
+        self.scaled_squares += (len as f64 * value - self.sum).powi(2);
+    }
+
+    #[inline]
+    fn score(&self, value: f64, len: usize) -> f64 {
+        let n = len as f64;
+        if len < 2 {
+            return value - self.sum;
+        }
+        let scaled_squares = self.scaled_squares + (n - self.listed) * self.sum * self.sum;
+        (n * value - self.sum) / (scaled_squares / (n - 1.0)).sqrt().max(n)
+    }
+}
+
+/// The score of `value` against a past of `len` values, of which those not listed are zero.
+#[inline]
+pub fn z_score(value: f64, listed: &[f64], len: usize) -> f64 {
+    let mut baseline = Baseline::default();
+    listed.iter().for_each(|&past| baseline.add(past));
+    listed.iter().for_each(|&past| baseline.deviate(past, len));
+    baseline.score(value, len)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::z_score;
+
+    #[test]
+    fn scores_follow_the_definition() {
+        assert_eq!(z_score(5.0, &[], 0), 5.0);
+        assert_eq!(z_score(5.0, &[2.0], 1), 3.0);
+        assert_eq!(z_score(5.0, &[2.0, 2.0], 2), 3.0);
+        assert_eq!(z_score(9.0, &[3.0, 6.0], 3), 2.0);
+    }
 }

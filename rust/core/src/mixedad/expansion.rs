@@ -2,8 +2,8 @@
 //!
 //! A rejected node is tested again only when it gains a link, so the tests cost O(mD) in all.
 
-use super::cores::CoreFinder;
 use super::frontier::Frontier;
+use super::pivots::CoreFinder;
 use super::{Settings, majority, need};
 use crate::graph::attributes::{Attributes, Probe, Tally};
 use crate::graph::canonical::Canonical;

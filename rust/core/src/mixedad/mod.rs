@@ -2,15 +2,12 @@
 //!
 //! Checked against: `oddgraph.reference.mixedad`.
 
-mod cores;
-mod crowd;
+mod bit_sliced;
+mod communities;
 mod expansion;
 mod frontier;
 mod kinds;
-mod merging;
-mod patterns;
 mod pivots;
-mod propagation;
 mod set_index;
 
 use crate::graph::attributes::Attributes;
@@ -61,8 +58,8 @@ pub fn mixedad(
     let graph = Canonical::new(graph, attributes, watch)?;
     let pivots = pivots::by_uniformity(&graph, watch)?;
     let groups = expansion::grow_groups(&graph, &pivots, settings, watch)?;
-    let (mut labels, count) = merging::merge(&graph, &groups, merge_overlap, min_size, watch)?;
-    propagation::propagate(&graph.neighbours, &mut labels, watch)?;
+    let (mut labels, count) = communities::merge(&graph, &groups, merge_overlap, min_size, watch)?;
+    communities::propagate(&graph.neighbours, &mut labels, watch)?;
     let (verdicts, communities) = kinds::judge(&graph, &labels, count, settings, watch)?;
     Ok(Findings { verdicts: graph.restore(verdicts.into_iter()), communities })
 }

@@ -5,9 +5,10 @@
 //!
 //! Cost: O(mD) time.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::patterns::{Patterns, jaccard_parts};
+use crate::graph::attributes::{Attributes, Probe};
 use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 
@@ -138,4 +139,89 @@ impl Classes {
 fn x_ln_x(x: u32) -> u64 {
     let x = f64::from(x.max(1));
     (x * x.ln() * f64::from(1 << 20) + 0.5) as u64
+}
+
+/// Only this many neighbours, those with the largest patterns, are paired up.
+const WIDTH: usize = 16;
+
+pub struct CoreFinder<'a> {
+    graph: &'a Canonical,
+    patterns: Patterns<'a>,
+    ranked: Vec<(Reverse<u32>, u32)>,
+}
+
+impl<'a> CoreFinder<'a> {
+    pub fn new(graph: &'a Canonical) -> Self {
+        CoreFinder { graph, patterns: Patterns::new(&graph.attributes), ranked: Vec::new() }
+    }
+
+    /// The pivot and the two free neighbours with the most similar patterns, if any intersect.
+    #[inline(always)]
+    pub fn find(&mut self, pivot: u32, is_free: impl Fn(u32) -> bool) -> Option<[u32; 3]> {
+        self.patterns.centre_on(pivot);
+        self.ranked.clear();
+        for &node in &self.graph.neighbours[pivot] {
+            if is_free(node) {
+                self.ranked.push((Reverse(self.patterns.size(node)), node));
+            }
+        }
+        if self.ranked.len() > WIDTH {
+            self.ranked.select_nth_unstable(WIDTH);
+            self.ranked.truncate(WIDTH);
+        }
+        self.ranked.sort_unstable();
+        let mut shortlist = [0; WIDTH];
+        shortlist.iter_mut().zip(&self.ranked).for_each(|(slot, &(_, node))| *slot = node);
+        let shortlist = &shortlist[..self.ranked.len()];
+
+        let (mut best, mut best_both, mut best_either) = (None, 0, 1);
+        let mut rest = shortlist.iter().zip(self.patterns.to(shortlist));
+        while let Some((&first, first_pattern)) = rest.next() {
+            for (&second, second_pattern) in rest.clone() {
+                let (both, either) = jaccard_parts(first_pattern, second_pattern);
+                if (both * best_either, both) > (best_both * either, best_both) {
+                    (best, best_both, best_either) = (Some([pivot, first, second]), both, either);
+                }
+            }
+        }
+        best
+    }
+}
+
+/// The patterns of some edges at one node.
+struct Patterns<'a> {
+    probe: Probe<'a>,
+    words: Vec<u64>,
+}
+
+impl<'a> Patterns<'a> {
+    pub fn new(attributes: &'a Attributes) -> Self {
+        Patterns { probe: Probe::new(attributes), words: Vec::new() }
+    }
+
+    #[inline(always)]
+    pub fn centre_on(&mut self, node: u32) {
+        self.probe.load_node(node);
+    }
+
+    /// The size of the pattern on the edge to `neighbour`.
+    #[inline(always)]
+    pub fn size(&self, neighbour: u32) -> u32 {
+        self.probe.overlap(neighbour)
+    }
+
+    /// The patterns on the edges to `neighbours`.
+    #[inline(always)]
+    pub fn to(&mut self, neighbours: &[u32]) -> std::slice::ChunksExact<'_, u64> {
+        self.probe.write_patterns(neighbours, &mut self.words);
+        self.words.chunks_exact(self.probe.pattern_len())
+    }
+}
+
+/// The sizes of the intersection and the union.
+#[inline(always)]
+fn jaccard_parts(a: &[u64], b: &[u64]) -> (u64, u64) {
+    a.iter().zip(b).fold((0, 0), |(both, either), (a, b)| {
+        (both + u64::from((a & b).count_ones()), either + u64::from((a | b).count_ones()))
+    })
 }

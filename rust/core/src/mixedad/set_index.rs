@@ -6,7 +6,7 @@
 
 use foldhash::HashMap;
 
-use super::crowd::Crowd;
+use super::bit_sliced::Crowd;
 use super::need;
 use crate::util::bits::LANES;
 

@@ -5,11 +5,10 @@ use std::array::from_fn;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::baselines::{Baselines, decay_table, larger, roots};
+use super::baselines::{Baselines, HELD_AT, Hold, Holds, decay_table, larger, roots};
 use super::calibration::{History, Scale};
-use super::holds::{HELD_AT, Hold, Holds};
+use super::intake::Stage;
 use super::measures::{Activity, Values};
-use super::warm_up::Stage;
 use super::{Edges, Run};
 use crate::{Graph, Result, Watch};
 

@@ -10,27 +10,21 @@
 
 mod baselines;
 mod calibration;
-mod holds;
 mod intake;
 mod judge;
-pub mod keys;
 mod measures;
-mod pairs;
-mod rolling;
-mod warm_up;
 
 use serde::{Deserialize, Serialize};
+use siphasher::sip::SipHasher13;
 
 use crate::events::{Series, Window};
 use crate::util::error::require;
 use crate::{Error, Result, Watch, parallel};
-use intake::{Intake, Measured};
+use intake::{Intake, Measured, WarmUp};
 pub use judge::{Alert, Findings, Suspect};
 use judge::{Judge, Seen, median_weight};
 use measures::Activity;
-pub use measures::{CHANNELS, NAMES as MEASURE_NAMES, Values, measure_history};
-pub use pairs::MEMORY as PAIR_MEMORY;
-use warm_up::WarmUp;
+pub use measures::{CHANNELS, MEASURE_NAMES, PAIR_MEMORY, Values, measure_history};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
@@ -198,4 +192,19 @@ impl Engine {
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         rmp_serde::from_slice(bytes).map_err(|error| Error::Input(error.to_string()))
     }
+}
+
+/// What stands for a user's id from one run to the next. State files hold keys, so the hash must
+/// never change. An integer is its own key, and so is its plain spelling: "7" is 7, and "007" is not.
+pub fn key_of_text(text: &str) -> u64 {
+    let digits = text.strip_prefix('-').unwrap_or(text);
+    match text.parse::<i64>() {
+        Ok(integer) if text == "0" || !digits.starts_with(['0', '+']) => integer as u64,
+        _ => SipHasher13::new().hash(text.as_bytes()),
+    }
+}
+
+/// The key of a node on one side of the graph, or under one value of a split.
+pub fn key_within(part: u64, key: u64) -> u64 {
+    SipHasher13::new_with_keys(part, 1).hash(&key.to_le_bytes())
 }

@@ -9,7 +9,6 @@ pub(crate) mod error;
 pub mod factorize;
 pub(crate) mod lists;
 pub(crate) mod parallel;
-pub mod serialise;
 #[cfg(test)]
 pub(crate) mod testing;
 

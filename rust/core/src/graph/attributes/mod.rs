@@ -5,7 +5,6 @@
 
 mod block;
 mod probe;
-mod tally;
 
 use std::ops::Range;
 
@@ -17,7 +16,6 @@ use crate::util::factorize::MISSING;
 use crate::{Lists, MAX_EDGES, Result, Watch};
 use block::Block;
 pub(crate) use probe::Probe;
-pub(crate) use tally::Tally;
 
 /// One field of input, whose cells are codes below `values`.
 pub struct Field<'a> {
@@ -201,4 +199,42 @@ fn validate(nodes: usize, fields: &[Field]) -> Result<()> {
     let tokens: usize = fields.iter().map(|field| field.values as usize).sum();
     require!(tokens.max(entries) <= MAX_EDGES, "attributes exceed {MAX_EDGES} values");
     Ok(())
+}
+
+pub struct Tally<'a> {
+    attributes: &'a Attributes,
+    /// Counts from `zero` up. Clearing raises `zero` past them all, and so touches nothing.
+    counts: Vec<u32>,
+    zero: u32,
+    /// No node is added twice, so this cannot overflow.
+    added: u32,
+}
+
+impl<'a> Tally<'a> {
+    pub fn new(attributes: &'a Attributes) -> Self {
+        Tally { attributes, counts: vec![0; attributes.token_count()], zero: 0, added: 0 }
+    }
+
+    pub fn clear(&mut self) {
+        self.zero = self.added;
+    }
+
+    /// Counts a node's tokens, and reports those whose count now equals `level`.
+    #[inline(always)]
+    pub fn add(&mut self, node: u32, level: u32, mut reached: impl FnMut(u32)) {
+        self.added += 1;
+        let (counts, zero) = (&mut self.counts[..], self.zero);
+        self.attributes.for_each_token(node, |token| {
+            let count = &mut counts[token as usize];
+            *count = zero.max(*count) + 1;
+            if *count == zero + level {
+                reached(token);
+            }
+        });
+    }
+
+    #[inline(always)]
+    pub fn count(&self, token: u32) -> u32 {
+        self.counts[token as usize].saturating_sub(self.zero)
+    }
 }

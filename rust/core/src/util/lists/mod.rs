@@ -6,11 +6,10 @@ use std::ops::{Index, Range};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, Watch, parallel};
-pub(crate) use grouping::occurrences;
-
 use super::error::require;
 use super::{AHEAD, prefetch};
+use crate::{Result, Watch, parallel};
+pub(crate) use grouping::occurrences;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lists<T = u32> {
