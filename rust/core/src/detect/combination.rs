@@ -43,12 +43,9 @@ impl Combination {
         watch: &Watch,
     ) -> Result<Self> {
         let nodes = graph.node_count();
-        let standardised = parallel::map(
-            amounts.len(),
-            1,
-            || (),
-            |(), i| watch.check().map(|()| standardise(&amounts[i], graph, sides)),
-        )?;
+        let standardised = parallel::map(amounts.len(), 1, |i| {
+            watch.check().map(|()| standardise(&amounts[i], graph, sides))
+        })?;
         let usable = (0..).zip(standardised).filter_map(|(amount, column)| Some((amount, column?)));
         let (columns, standardised): (Vec<u32>, Vec<_>) = usable.unzip();
         let width = columns.len();
@@ -70,15 +67,10 @@ impl Combination {
             found.precision = invert(covariance(&complete, watch)?, width);
         }
         let [plain, whitened] = [false, true].map(|is_whitened| {
-            let logs = parallel::map(
-                nodes,
-                256,
-                || (),
-                |(), node| {
-                    let squared: f64 = found.contributions(node, is_whitened).sum();
-                    watch.check().map(|()| (squared + 1e-9).ln() / 2.0)
-                },
-            );
+            let logs = parallel::map(nodes, 256, |node| {
+                let squared: f64 = found.contributions(node, is_whitened).sum();
+                watch.check().map(|()| (squared + 1e-9).ln() / 2.0)
+            });
             logs.map(|logs| TAIL.evidence(logs, sides))
         });
         for ((plain, whitened), evidence) in
@@ -138,24 +130,20 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, watch: &Watch) -> Result
     let row = |node: usize| &rows[node * width..][..width];
     let mut residuals = vec![0.0; rows.len()];
     let jobs = parallel::ranges(nodes, NODES).zip(residuals.chunks_mut(NODES * width));
-    parallel::for_each(
-        jobs,
-        || (),
-        |(), (nodes, block)| {
-            for (node, sums) in nodes.zip(block.chunks_mut(width)) {
-                watch.check()?;
-                let neighbours = &graph.neighbours[node as u32];
-                for &other in neighbours {
-                    sums.iter_mut()
-                        .zip(row(other as usize))
-                        .for_each(|(sum, &x)| *sum += if x.is_nan() { 0.0 } else { x });
-                }
-                let count = neighbours.len() as f64 + SHRINKAGE;
-                sums.iter_mut().zip(row(node)).for_each(|(sum, own)| *sum = own - *sum / count);
+    parallel::for_each(jobs, |(nodes, block)| {
+        for (node, sums) in nodes.zip(block.chunks_mut(width)) {
+            watch.check()?;
+            let neighbours = &graph.neighbours[node as u32];
+            for &other in neighbours {
+                sums.iter_mut()
+                    .zip(row(other as usize))
+                    .for_each(|(sum, &x)| *sum += if x.is_nan() { 0.0 } else { x });
             }
-            Ok(())
-        },
-    )?;
+            let count = neighbours.len() as f64 + SHRINKAGE;
+            sums.iter_mut().zip(row(node)).for_each(|(sum, own)| *sum = own - *sum / count);
+        }
+        Ok(())
+    })?;
     Ok(residuals)
 }
 

@@ -109,25 +109,21 @@ fn propose(
     let volumes: Vec<i128> = members.iter().map(volume_of).collect();
     let arcs = neighbours.items().len() as i128;
     let rank = |community: u32| (Reverse(partition.sizes[community as usize]), community);
-    parallel::map(
-        partition.count(),
-        64,
-        || Sums::new(partition.count()),
-        |links, community| {
-            links.clear();
-            members[community as u32].iter().take(64).for_each(|&node| neighbours.prefetch(node));
-            for &node in &members[community as u32] {
-                watch.check()?;
-                let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
-                links.extend(labels.filter(|&label| label != UNLABELLED).map(|label| (label, 1)));
-            }
-            let earlier = links.iter().filter(|&(other, _)| rank(other) < rank(community as u32));
-            let gains = earlier.map(|(other, edges)| {
-                (i128::from(edges) * arcs - volumes[community] * volumes[other as usize], !other)
-            });
-            Ok(gains.max().filter(|&(gain, _)| gain > 0).map_or(UNLABELLED, |(_, other)| !other))
-        },
-    )
+    let scratch = || Sums::new(partition.count());
+    parallel::map_with(partition.count(), 64, scratch, |links, community| {
+        links.clear();
+        members[community as u32].iter().take(64).for_each(|&node| neighbours.prefetch(node));
+        for &node in &members[community as u32] {
+            watch.check()?;
+            let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
+            links.extend(labels.filter(|&label| label != UNLABELLED).map(|label| (label, 1)));
+        }
+        let earlier = links.iter().filter(|&(other, _)| rank(other) < rank(community as u32));
+        let gains = earlier.map(|(other, edges)| {
+            (i128::from(edges) * arcs - volumes[community] * volumes[other as usize], !other)
+        });
+        Ok(gains.max().filter(|&(gain, _)| gain > 0).map_or(UNLABELLED, |(_, other)| !other))
+    })
 }
 
 /// Whether each target explains enough. A community too small for a profile always merges.
@@ -144,21 +140,17 @@ fn approve(
         proposals.filter(|&(_, community)| !is_small(community)),
         watch,
     )?;
-    let measured = parallel::map(
-        targets.len(),
-        16,
-        || Lens::new(attributes),
-        |lens, community| {
-            let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
-            if is_small(community) || (!is_suitor && suitors[community].is_empty()) {
-                return Ok((0.0, Vec::new()));
-            }
-            let gain = lens.fit(&members[community], watch)?;
-            let explained =
-                |&suitor: &u32| members[suitor].iter().map(|&node| lens.judge(node)[0]).sum();
-            Ok((gain, suitors[community].iter().map(explained).collect::<Vec<f64>>()))
-        },
-    )?;
+    let scratch = || Lens::new(attributes);
+    let measured = parallel::map_with(targets.len(), 16, scratch, |lens, community| {
+        let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
+        if is_small(community) || (!is_suitor && suitors[community].is_empty()) {
+            return Ok((0.0, Vec::new()));
+        }
+        let gain = lens.fit(&members[community], watch)?;
+        let explained =
+            |&suitor: &u32| members[suitor].iter().map(|&node| lens.judge(node)[0]).sum();
+        Ok((gain, suitors[community].iter().map(explained).collect::<Vec<f64>>()))
+    })?;
 
     let mut is_approved: Vec<bool> = targets.iter().map(|&target| target != UNLABELLED).collect();
     for (&suitor, explained) in

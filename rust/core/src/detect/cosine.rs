@@ -37,17 +37,11 @@ impl<'a> Cosine<'a> {
         let weight = |holders: u32| ((nodes + 1) as f64 / f64::from(holders + 1)).ln();
         let squared_weights: Vec<f64> =
             holders.iter().map(|&holders| weight(holders).powi(2)).collect();
-        let norms = parallel::map(
-            nodes,
-            NODES,
-            || (),
-            |(), node| {
-                let mut sum = 0.0;
-                attributes
-                    .for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
-                watch.check().map(|()| sum.sqrt())
-            },
-        )?;
+        let norms = parallel::map(nodes, NODES, |node| {
+            let mut sum = 0.0;
+            attributes.for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
+            watch.check().map(|()| sum.sqrt())
+        })?;
         Ok(Cosine { attributes, squared_weights, norms })
     }
 
@@ -55,7 +49,7 @@ impl<'a> Cosine<'a> {
     pub fn compare(&self, partners: &Lists, watch: &Watch) -> Result<Vec<Comparison>> {
         let mut results = vec![Comparison::default(); partners.items().len()];
         let scratch = || Probe::new(self.attributes);
-        parallel::for_each(
+        parallel::for_each_with(
             partners.blocks_of(&mut results, NODES),
             scratch,
             |probe, (nodes, results)| {

@@ -94,7 +94,7 @@ impl<'a> Density<'a> {
         let dense: Vec<u32> =
             (0..is_dense.len() as u32).filter(|&node| is_dense[node as usize]).collect();
         let scratch = || Surroundings::new(is_dense.len());
-        let found: Vec<Vec<u32>> = parallel::map(dense.len(), 64, scratch, |around, i| {
+        let found: Vec<Vec<u32>> = parallel::map_with(dense.len(), 64, scratch, |around, i| {
             let ring = around.ring(&self.graph, self.ties[dense[i] as usize].centre, watch)?;
             Ok(ring.iter().map(|&(node, _)| node).collect())
         })?;
@@ -142,31 +142,26 @@ fn surprises(
     let is_inside = |node: usize, arc: usize| labels[heads[arc] as usize] == labels[node];
     let members = partition.members(|_| true, watch)?;
     // The log of how many times likelier than by degrees alone an edge is inside each community.
-    let cohesion = parallel::map(
-        partition.count(),
-        16,
-        || (),
-        |(), community| {
-            let (mut volume, mut inner, mut alike) = (0.0, 0, 0);
-            let members = &members[community as u32];
-            for (i, &node) in members.iter().enumerate() {
-                watch.check()?;
-                neighbours.prefetch_among(members, i, 4);
-                volume += f64::from(neighbours.len_of(node));
-                for arc in neighbours.span(node).filter(|&arc| is_inside(node as usize, arc)) {
-                    inner += 1;
-                    alike += likeness.snapped_log_ratio(arc);
-                }
+    let cohesion = parallel::map(partition.count(), 16, |community| {
+        let (mut volume, mut inner, mut alike) = (0.0, 0, 0);
+        let members = &members[community as u32];
+        for (i, &node) in members.iter().enumerate() {
+            watch.check()?;
+            neighbours.prefetch_among(members, i, 4);
+            volume += f64::from(neighbours.len_of(node));
+            for arc in neighbours.span(node).filter(|&arc| is_inside(node as usize, arc)) {
+                inner += 1;
+                alike += likeness.snapped_log_ratio(arc);
             }
-            let mean_likeness = alike as f64 / SNAP / inner.max(1) as f64;
-            let credit = if inner >= LARGE_COMMUNITY && alike > 0 {
-                1.0
-            } else {
-                (mean_likeness / CLEARLY_ALIKE).clamp(0.0, 1.0)
-            };
-            Ok((inner as f64 * heads.len() as f64 / (volume * volume)).powf(credit).ln())
-        },
-    )?;
+        }
+        let mean_likeness = alike as f64 / SNAP / inner.max(1) as f64;
+        let credit = if inner >= LARGE_COMMUNITY && alike > 0 {
+            1.0
+        } else {
+            (mean_likeness / CLEARLY_ALIKE).clamp(0.0, 1.0)
+        };
+        Ok((inner as f64 * heads.len() as f64 / (volume * volume)).powf(credit).ln())
+    })?;
 
     // An edge of a two-sided graph has half as many far ends to choose from.
     let ends = heads.len() as f64 / if is_two_sided { 2.0 } else { 1.0 };
@@ -175,26 +170,22 @@ fn surprises(
     let facts: Vec<(u32, f64)> = labels.iter().copied().zip(log_degrees).collect();
     let most = MOST_SURPRISE * (labels.len() as f64).ln();
     let mut surprise = vec![0; heads.len()];
-    parallel::for_each(
-        neighbours.blocks_of(&mut surprise, 1024),
-        || (),
-        |(), (nodes, surprise)| {
-            let mut surprise = surprise.iter_mut();
-            for node in nodes {
-                let (label, log_degree) = facts[node];
-                let inside = cohesion.get(label as usize).copied().unwrap_or(0.0);
-                for (arc, surprise) in neighbours.span(node as u32).zip(&mut surprise) {
-                    let (other_label, other_log_degree) = facts[heads[arc] as usize];
-                    let by_community = select_unpredictable(other_label == label, inside, 0.0);
-                    let by_structure = log_ends - (log_degree + other_log_degree) - by_community;
-                    let nats = (OWN_DEGREES * by_structure).min(most) - likeness.log_ratio(arc);
-                    let weight = (LOOK_ALIKE / likeness.ratio(arc)).min(1.0);
-                    *surprise = (nats * weight * UNIT + 0.5) as u16;
-                }
+    parallel::for_each(neighbours.blocks_of(&mut surprise, 1024), |(nodes, surprise)| {
+        let mut surprise = surprise.iter_mut();
+        for node in nodes {
+            let (label, log_degree) = facts[node];
+            let inside = cohesion.get(label as usize).copied().unwrap_or(0.0);
+            for (arc, surprise) in neighbours.span(node as u32).zip(&mut surprise) {
+                let (other_label, other_log_degree) = facts[heads[arc] as usize];
+                let by_community = select_unpredictable(other_label == label, inside, 0.0);
+                let by_structure = log_ends - (log_degree + other_log_degree) - by_community;
+                let nats = (OWN_DEGREES * by_structure).min(most) - likeness.log_ratio(arc);
+                let weight = (LOOK_ALIKE / likeness.ratio(arc)).min(1.0);
+                *surprise = (nats * weight * UNIT + 0.5) as u16;
             }
-            watch.check()
-        },
-    )?;
+        }
+        watch.check()
+    })?;
     Ok(surprise)
 }
 
@@ -202,7 +193,7 @@ fn strongest_ties(graph: &SurpriseGraph, order: &[u32], watch: &Watch) -> Result
     let nodes = graph.node_count();
     watch.begin("looking for rings", nodes);
     let scratch = || (Surroundings::new(nodes), vec![Tie::default(); nodes]);
-    let parts = parallel::for_each(order.chunks(256), scratch, |(around, ties), centres| {
+    let parts = parallel::for_each_with(order.chunks(256), scratch, |(around, ties), centres| {
         watch.advance(centres.len());
         for (i, &centre) in centres.iter().enumerate() {
             graph.neighbours.prefetch_among(centres, i, 2);
@@ -212,9 +203,5 @@ fn strongest_ties(graph: &SurpriseGraph, order: &[u32], watch: &Watch) -> Result
         }
         Ok(())
     })?;
-    let merge = |mut all: Vec<Tie>, part: Vec<Tie>| {
-        all.iter_mut().zip(part).for_each(|(tie, other)| *tie = tie.strongest(other));
-        all
-    };
-    Ok(parts.into_iter().map(|(_, ties)| ties).reduce(merge).unwrap_or_default())
+    Ok(parallel::combine(parts.into_iter().map(|(_, ties)| ties), Tie::strongest))
 }

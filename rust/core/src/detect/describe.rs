@@ -56,7 +56,7 @@ pub fn describe(
 
     let normal = partition.members(|node| !is_flagged[node as usize], watch)?;
     let scratch = || (Sums::new(bags.tokens.len()), Sums::new(have_field.len()));
-    parallel::map(partition.count(), 16, scratch, |(holders, fields), community| {
+    parallel::map_with(partition.count(), 16, scratch, |(holders, fields), community| {
         holders.clear();
         fields.clear();
         let (mut links, mut inside) = (0, 0);

@@ -61,45 +61,33 @@ pub fn extremes(
     let nothing = Extreme { evidence: f64::NEG_INFINITY, amount: 0 };
     let mut running = vec![(nothing, f64::NEG_INFINITY, 0u32); graph.node_count()];
     for batch in parallel::ranges(amounts.len(), AT_ONCE) {
-        let columns = parallel::map(
-            batch.len(),
-            1,
-            || (),
-            |(), i| {
-                watch.check()?;
-                watch.advance(1);
-                let distances = amounts[batch.start + i].centred(graph, sides);
-                let logs = distances
-                    .iter()
-                    .map(|&x| if x == 0.0 { f64::NAN } else { x.abs().ln() })
-                    .collect();
-                let mut evidence = TAIL.evidence(logs, sides);
-                let at_centre = evidence.iter_mut().zip(distances).filter(|&(_, x)| x == 0.0);
-                at_centre.for_each(|(evidence, _)| *evidence = f64::NEG_INFINITY);
-                Ok(evidence)
-            },
-        )?;
-        let blocks = parallel::ranges(running.len(), 4096).zip(running.chunks_mut(4096));
-        parallel::for_each(
-            blocks,
-            || (),
-            |(), (nodes, running)| {
-                for (node, (best, total, count)) in nodes.zip(running) {
-                    let terms = (batch.start as u32..)
-                        .zip(&columns)
-                        .map(|(amount, column)| (amount, column[node]))
-                        .filter(|(_, x)| !x.is_nan());
-                    for (amount, evidence) in terms.clone() {
-                        *count += 1;
-                        if snapped(evidence) > snapped(best.evidence) {
-                            *best = Extreme { evidence, amount };
-                        }
+        let columns = parallel::map(batch.len(), 1, |i| {
+            watch.check()?;
+            watch.advance(1);
+            let distances = amounts[batch.start + i].centred(graph, sides);
+            let logs =
+                distances.iter().map(|&x| if x == 0.0 { f64::NAN } else { x.abs().ln() }).collect();
+            let mut evidence = TAIL.evidence(logs, sides);
+            let at_centre = evidence.iter_mut().zip(distances).filter(|&(_, x)| x == 0.0);
+            at_centre.for_each(|(evidence, _)| *evidence = f64::NEG_INFINITY);
+            Ok(evidence)
+        })?;
+        parallel::for_each(parallel::chunks(&mut running, 4096), |(nodes, running)| {
+            for (node, (best, total, count)) in nodes.zip(running) {
+                let terms = (batch.start as u32..)
+                    .zip(&columns)
+                    .map(|(amount, column)| (amount, column[node]))
+                    .filter(|(_, x)| !x.is_nan());
+                for (amount, evidence) in terms.clone() {
+                    *count += 1;
+                    if snapped(evidence) > snapped(best.evidence) {
+                        *best = Extreme { evidence, amount };
                     }
-                    *total = log_sum(terms.map(|(_, evidence)| evidence).chain([*total]));
                 }
-                watch.check()
-            },
-        )?;
+                *total = log_sum(terms.map(|(_, evidence)| evidence).chain([*total]));
+            }
+            watch.check()
+        })?;
     }
     let average = |(best, total, count): (Extreme, f64, u32)| Extreme {
         evidence: total - f64::from(count.max(1)).ln(),

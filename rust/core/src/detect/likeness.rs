@@ -39,36 +39,26 @@ impl Likeness {
         let second = second_neighbours(neighbours, watch)?;
         let further = scale.cells(&cosine.compare(&second, watch)?).fits(&second, watch)?;
 
-        let evidence = parallel::map(
-            near.len(),
-            4096,
-            || (),
-            |(), node| {
-                let fit: Fit = std::array::from_fn(|i| near[node][i] + further[node][i]);
-                watch.check().map(|()| (corrupted(fit) - fit[0]).min(MOST_EVIDENCE))
-            },
-        )?;
+        let evidence = parallel::map(near.len(), 4096, |node| {
+            let fit: Fit = std::array::from_fn(|i| near[node][i] + further[node][i]);
+            watch.check().map(|()| (corrupted(fit) - fit[0]).min(MOST_EVIDENCE))
+        })?;
         Ok(Likeness { of_arcs, shared_tokens, evidence })
     }
 }
 
 fn strangers(neighbours: &Lists, watch: &Watch) -> Result<Lists> {
     let heads = neighbours.items();
-    let fill = |(): &mut (), node, list: &mut Vec<u32>| {
-        let places = neighbours.span(node).map(|arc| (mix(arc as u64) % heads.len() as u64) as u32);
-        list.extend(places);
-    };
-    let mut strangers = Lists::build(neighbours.count(), || (), fill, watch)?;
-    // In a loop of their own, the reads overlap.
-    parallel::for_each(
-        strangers.items.chunks_mut(1 << 14),
-        || (),
-        |(), places| {
-            places.iter_mut().for_each(|place| *place = heads[*place as usize]);
-            watch.check()
-        },
-    )?;
-    Ok(strangers)
+    let mut strangers = vec![0; heads.len()];
+    parallel::for_each(parallel::chunks(&mut strangers, 1 << 14), |(arcs, places)| {
+        for (arc, place) in arcs.zip(&mut *places) {
+            *place = (mix(arc as u64) % heads.len() as u64) as u32;
+        }
+        // In a loop of their own, the reads overlap.
+        places.iter_mut().for_each(|place| *place = heads[*place as usize]);
+        watch.check()
+    })?;
+    Ok(neighbours.with_items(strangers))
 }
 
 /// Takes the neighbours in turn, and from each its own neighbours in turn from a hashed start.
@@ -180,16 +170,11 @@ impl Cells {
                 cells_of(node).fold((0, 0.0), |(n, sum), cell| (n + 1, sum + (logs[cell] - mean)));
             Spread { deviation, variance: f64::from(tokens) * variance, tokens }
         }));
-        parallel::map(
-            partners.count(),
-            1024,
-            || (),
-            |(), node| {
-                let mut fit = FitBuilder::EMPTY;
-                cells_of(node).for_each(|cell| fit.add(self.ratios[cell]));
-                let weight = damping.weight(cells_of(node).count());
-                watch.check().map(|()| fit.finish().map(|log| weight * log))
-            },
-        )
+        parallel::map(partners.count(), 1024, |node| {
+            let mut fit = FitBuilder::EMPTY;
+            cells_of(node).for_each(|cell| fit.add(self.ratios[cell]));
+            let weight = damping.weight(cells_of(node).count());
+            watch.check().map(|()| fit.finish().map(|log| weight * log))
+        })
     }
 }

@@ -90,39 +90,34 @@ pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> 
     let extremes = extreme::extremes(&graph, input.amounts, sides, watch)?;
     let combination = Combination::new(&graph, input.amounts, sides, watch)?;
 
-    let mut verdicts = parallel::map(
-        nodes,
-        4096,
-        || (),
-        |(), node| {
-            let (misfit, extreme) = (misfits[node], extremes[node]);
-            // A misfit's score averages three kinds, and each other test weighs as one of them.
-            let others = [density.evidence[node], extreme.evidence, combination.evidence[node]];
-            let [dense, single, combined] = others.map(|evidence| evidence - 3f64.ln());
-            let terms = [misfit.score, dense, single, combined];
-            let score = snap(log_sum(terms));
-            // That a node is in a ring says more than that it therefore fits no community.
-            let strongest = if snap(dense) > threshold { 1 } else { first_largest(terms) };
-            let (kind, amounts) = match (score > threshold).then_some(strongest) {
-                None => (Kind::Normal, [UNLABELLED; 2]),
-                Some(0) => (misfit.kind(), [UNLABELLED; 2]),
-                Some(1) => (Kind::Dense, [UNLABELLED; 2]),
-                Some(2) => (Kind::Extreme, [extreme.amount, UNLABELLED]),
-                Some(_) => (Kind::Extreme, combination.culprits(node)),
-            };
-            let arcs = neighbours.span(node as u32);
-            watch.check().map(|()| Verdict {
-                score,
-                kind,
-                community: misfit.community(kind == misfit.kind()),
-                resembles: misfit.resembles,
-                amounts,
-                links: arcs.len() as u32,
-                links_alike: arcs.filter(|&arc| of_arcs.snapped_log_ratio(arc) > 0).count() as u32,
-                ..Verdict::default()
-            })
-        },
-    )?;
+    let mut verdicts = parallel::map(nodes, 4096, |node| {
+        let (misfit, extreme) = (misfits[node], extremes[node]);
+        // A misfit's score averages three kinds, and each other test weighs as one of them.
+        let others = [density.evidence[node], extreme.evidence, combination.evidence[node]];
+        let [dense, single, combined] = others.map(|evidence| evidence - 3f64.ln());
+        let terms = [misfit.score, dense, single, combined];
+        let score = snap(log_sum(terms));
+        // That a node is in a ring says more than that it therefore fits no community.
+        let strongest = if snap(dense) > threshold { 1 } else { first_largest(terms) };
+        let (kind, amounts) = match (score > threshold).then_some(strongest) {
+            None => (Kind::Normal, [UNLABELLED; 2]),
+            Some(0) => (misfit.kind(), [UNLABELLED; 2]),
+            Some(1) => (Kind::Dense, [UNLABELLED; 2]),
+            Some(2) => (Kind::Extreme, [extreme.amount, UNLABELLED]),
+            Some(_) => (Kind::Extreme, combination.culprits(node)),
+        };
+        let arcs = neighbours.span(node as u32);
+        watch.check().map(|()| Verdict {
+            score,
+            kind,
+            community: misfit.community(kind == misfit.kind()),
+            resembles: misfit.resembles,
+            amounts,
+            links: arcs.len() as u32,
+            links_alike: arcs.filter(|&arc| of_arcs.snapped_log_ratio(arc) > 0).count() as u32,
+            ..Verdict::default()
+        })
+    })?;
 
     let partition = number_communities(&mut verdicts);
     let flags =
@@ -130,7 +125,7 @@ pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> 
     let communities =
         describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), watch)?;
     let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), watch)?;
-    let inside = parallel::map(nodes, 1024, Vec::new, |buffer, node| {
+    let inside = parallel::map_with(nodes, 1024, Vec::new, |buffer, node| {
         let own = &neighbours[node as u32];
         watch.check().map(|()| match rings.get(ring_of[node] as usize) {
             Some(ring) => {

@@ -106,7 +106,7 @@ impl Pass<'_> {
         let labelled: f64 = partition.sizes.iter().copied().map(f64::from).sum();
         let priors: Vec<f64> =
             partition.sizes.iter().map(|&size| (f64::from(size) / labelled).ln()).collect();
-        parallel::map(partition.labels.len(), NODES, Vec::new, |options, node| {
+        parallel::map_with(partition.labels.len(), NODES, Vec::new, |options, node| {
             let pairs = candidates[node as u32].iter().zip(&places[candidates.span(node as u32)]);
             options.clear();
             options.extend(pairs.map(|(&community, &place)| {

@@ -27,9 +27,10 @@ impl<'a, E: Entry> Profiles<'a, E> {
         const COMMUNITIES: usize = 8;
         let mut profiles = Vec::from_iter(counted.iter().map(|_| Profile::default()));
         let mut of_members = vec![Default::default(); counted.items().len()];
-        parallel::for_each(
+        let scratch = || Lens::new(bags);
+        parallel::for_each_with(
             counted.blocks_of(&mut of_members, COMMUNITIES).zip(profiles.chunks_mut(COMMUNITIES)),
-            || Lens::new(bags),
+            scratch,
             |lens, ((communities, of_members), profiles)| {
                 let mut of_members = of_members.iter_mut();
                 for (community, profile) in communities.zip(profiles) {
@@ -63,20 +64,16 @@ impl<'a, E: Entry> Profiles<'a, E> {
 
     /// For each token, the `len` communities that it speaks for most, and how strongly.
     pub fn ballots(&self, len: usize, watch: &Watch) -> Result<Lists<(u32, u32)>> {
-        let markers = parallel::map(
-            self.profiles.len(),
-            32,
-            || Lens::new(self.bags),
-            |lens, community| {
-                lens.load(&self.profiles[community]);
-                let votes = lens
-                    .markers()
-                    .map(|(token, log)| (token, (community as u32, snapped(log).max(0) as u32)));
-                watch
-                    .check()
-                    .map(|()| votes.filter(|&(_, (_, strength))| strength > 0).collect::<Vec<_>>())
-            },
-        )?;
+        let scratch = || Lens::new(self.bags);
+        let markers = parallel::map_with(self.profiles.len(), 32, scratch, |lens, community| {
+            lens.load(&self.profiles[community]);
+            let votes = lens
+                .markers()
+                .map(|(token, log)| (token, (community as u32, snapped(log).max(0) as u32)));
+            watch
+                .check()
+                .map(|()| votes.filter(|&(_, (_, strength))| strength > 0).collect::<Vec<_>>())
+        })?;
         let mut all =
             Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), watch)?;
         all.edit_each(watch, |votes| {
@@ -96,9 +93,10 @@ impl<'a, E: Entry> Profiles<'a, E> {
     pub fn judge(&self, applicants: &Lists, watch: &Watch) -> Result<Vec<Fit>> {
         let mut fits = vec![Fit::default(); applicants.items().len()];
         let of_node = &self.bags.of_node;
-        parallel::for_each(
+        let scratch = || Lens::new(self.bags);
+        parallel::for_each_with(
             applicants.blocks_of(&mut fits, 4),
-            || Lens::new(self.bags),
+            scratch,
             |lens, (communities, fits)| {
                 let mut fits = fits.iter_mut();
                 for community in communities.filter(|&c| applicants.len_of(c as u32) > 0) {

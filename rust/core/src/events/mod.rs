@@ -59,15 +59,11 @@ impl Series {
         let events = Lists::group_rows(windows, window_of.len(), events_of, watch)?;
 
         watch.begin("building windows", windows);
-        let built = parallel::map(
-            windows,
-            batch_size(windows),
-            || vec![0; nodes],
-            |local_ids, t| {
-                watch.advance(1);
-                build_window(rows, &events[t as u32], directed, local_ids, watch)
-            },
-        )?;
+        let scratch = || vec![0; nodes];
+        let built = parallel::map_with(windows, batch_size(windows), scratch, |local_ids, t| {
+            watch.advance(1);
+            build_window(rows, &events[t as u32], directed, local_ids, watch)
+        })?;
         let edges: usize = built.iter().flatten().map(|window| window.graph.edges().len()).sum();
         let kept = events.items().len();
         let cleaning = Cleaning { loops: window_of.len() - kept, repeats: kept - edges };

@@ -83,12 +83,12 @@ fn without_direction(graph: &Graph, watch: &Watch) -> Result<Graph> {
 
 fn hashes(graph: &Graph, attributes: &Attributes, watch: &Watch) -> Result<Vec<u64>> {
     let of_token: Vec<u64> = (0..attributes.token_count() as u64).map(mix).collect();
-    let of_tokens = |(): &mut (), node| {
+    let of_tokens = |node| {
         let mut sum = 0u64;
         attributes.for_each_token(node as u32, |t| sum = sum.wrapping_add(of_token[t as usize]));
         watch.check().map(|()| sum)
     };
-    let mut hashes = parallel::map(graph.node_count(), 2048, || (), of_tokens)?;
+    let mut hashes = parallel::map(graph.node_count(), 2048, of_tokens)?;
     for _ in 0..ROUNDS {
         // Side by side, because they are read together and at random.
         let mut pairs: Vec<[u64; 2]> = hashes.iter().map(|&hash| [hash, mix(hash)]).collect();

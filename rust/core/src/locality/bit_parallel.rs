@@ -14,7 +14,7 @@ pub fn count(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watch) ->
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * layers.len()));
     let scratch = || Membership::new(balls.node_count());
-    parallel::for_each(jobs, scratch, |membership, (sources, rows)| {
+    parallel::for_each_with(jobs, scratch, |membership, (sources, rows)| {
         spread(membership, balls, sources, watch)?;
         for (column, layer) in layers.iter().enumerate() {
             let totals = match layer.weights {

@@ -54,14 +54,9 @@ pub fn scan_statistic(series: &Series, settings: &ScanSettings, watch: &Watch) -
 
 /// Each maximum but the first `ell`, standardised against the `ell` before it.
 pub fn against_earlier(maxima: &[f64], ell: usize, watch: &Watch) -> Result<Vec<f64>> {
-    parallel::map(
-        maxima.len().saturating_sub(ell),
-        1024,
-        || (),
-        |(), start| {
-            watch.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
-        },
-    )
+    parallel::map(maxima.len().saturating_sub(ell), 1024, |start| {
+        watch.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
+    })
 }
 
 fn score_them(
@@ -73,7 +68,7 @@ fn score_them(
     watch.begin("scanning windows", scored);
     let muted = watch.muted();
     let scratch = || (Viewer::new(series.node_count()), Vec::new());
-    parallel::map(scored, batch_size(scored), scratch, |(viewer, scores), start| {
+    parallel::map_with(scored, batch_size(scored), scratch, |(viewer, scores), start| {
         let t = start + settings.tau;
         scores.clear();
         // The ball of a silent node holds no edge of any window, so it scores 0.
@@ -109,28 +104,16 @@ fn score_us(
     let (count, tau) = (series.window_count(), settings.tau);
     watch.begin("scanning windows", count);
     let muted = watch.muted();
-    let values = parallel::map(
-        count,
-        batch_size(count),
-        || (),
-        |(), t| {
-            watch.advance(1);
-            let Some(window) = series.window(t) else { return Ok(Vec::new()) };
-            let values =
-                locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
-            Ok(window
-                .nodes
-                .iter()
-                .copied()
-                .zip(values)
-                .filter(|&(_, value)| value != 0.0)
-                .collect())
-        },
-    )?;
+    let values = parallel::map(count, batch_size(count), |t| {
+        watch.advance(1);
+        let Some(window) = series.window(t) else { return Ok(Vec::new()) };
+        let values = locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
+        Ok(window.nodes.iter().copied().zip(values).filter(|&(_, value)| value != 0.0).collect())
+    })?;
 
     watch.begin("comparing with the past", scored);
     let scratch = || Histories::new(series.node_count());
-    parallel::map(scored, batch_size(scored), scratch, |histories, start| {
+    parallel::map_with(scored, batch_size(scored), scratch, |histories, start| {
         watch.advance(1);
         let scores = histories.score(&values[start + tau], &values[start..][..tau], watch)?;
         Ok(summarise(scores, series.node_count(), settings.keep_scores))

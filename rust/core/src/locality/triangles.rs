@@ -6,7 +6,8 @@
 //!
 //! Cost: O(m^1.5) time; O(m) memory, plus O(n) for each thread.
 
-use std::ops::Range;
+use std::iter::once;
+use std::ops::{Add, Range};
 
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u16x32, u32x16};
@@ -36,17 +37,15 @@ pub fn closed_neighbourhoods(graph: &Graph, watch: &Watch) -> Result<Vec<f64>> {
 
     watch.begin("counting triangles", nodes);
     let scratch = || Counter::new(nodes);
-    let parts = parallel::for_each(parallel::ranges(nodes, 512), scratch, |counter, range| {
-        watch.advance(range.len());
-        dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, watch))
-    })?;
+    let parts =
+        parallel::for_each_with(parallel::ranges(nodes, 512), scratch, |counter, range| {
+            watch.advance(range.len());
+            dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, watch))
+        })?;
 
     // A node's triangles are edges among its neighbours, so these sums stay below m.
-    let mut totals = degrees;
-    for part in parts {
-        totals.iter_mut().zip(part.counts).for_each(|(total, count)| *total += count);
-    }
-    Ok(totals.into_iter().map(f64::from).collect())
+    let counts = once(degrees).chain(parts.into_iter().map(|part| part.counts));
+    Ok(parallel::combine(counts, u32::add).into_iter().map(f64::from).collect())
 }
 
 /// Four steps to each doubling of the degree. One byte for each node stays in the cache.

@@ -83,7 +83,7 @@ fn count_as<E: Entry>(
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * layers.len()));
     let scratch = || (Ball::new(balls.node_count()), Gathered::default());
-    parallel::for_each(jobs, scratch, |(ball, buffer), (sources, rows)| {
+    parallel::for_each_with(jobs, scratch, |(ball, buffer), (sources, rows)| {
         for (&source, row) in sources.iter().zip(rows.chunks_mut(layers.len())) {
             ball.centre_on(source, balls, watch)?;
             lists.gather(ball.members(), buffer, |entries| {

@@ -52,7 +52,7 @@ pub fn judge(
     let labelled = labels.iter().copied().zip(0..).filter(|&(label, _)| label != UNLABELLED);
     let members = Lists::group(count, labelled, watch)?;
     let scratch = || (Tally::new(&graph.attributes), Probe::new(&graph.attributes));
-    let profiles = parallel::map(count, 16, scratch, |(tally, probe), community| {
+    let profiles = parallel::map_with(count, 16, scratch, |(tally, probe), community| {
         watch.advance(members[community as u32].len());
         members[community as u32]
             .iter()
@@ -79,7 +79,7 @@ pub fn judge(
     let judge =
         Judge { graph, labels, communities: &communities, index, stored, alpha: settings.alpha };
     let scratch = || (judge.index.searcher(), Vec::new());
-    let verdicts = parallel::map(labels.len(), 1024, scratch, |(searcher, buffer), node| {
+    let verdicts = parallel::map_with(labels.len(), 1024, scratch, |(searcher, buffer), node| {
         watch.check()?;
         Ok(if labels[node] == UNLABELLED {
             watch.advance(1);

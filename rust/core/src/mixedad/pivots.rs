@@ -26,9 +26,9 @@ pub fn by_uniformity(graph: &Canonical, watch: &Watch) -> Result<Vec<u32>> {
     const NODES: usize = 256;
     watch.begin("comparing neighbours", graph.node_count());
     let mut entropies = vec![0; graph.node_count()];
-    let jobs = parallel::ranges(graph.node_count(), NODES).zip(entropies.chunks_mut(NODES));
+    let jobs = parallel::chunks(&mut entropies, NODES);
     let scratch = || (Patterns::new(&graph.attributes), Classes::new());
-    parallel::for_each(jobs, scratch, |(patterns, classes), (nodes, entropies)| {
+    parallel::for_each_with(jobs, scratch, |(patterns, classes), (nodes, entropies)| {
         watch.advance(nodes.len());
         write_entropies(graph, nodes, patterns, classes, entropies, watch)
     })?;

@@ -75,14 +75,10 @@ impl Intake {
             }
         }
         let muted = watch.muted();
-        parallel::for_each(
-            block.iter_mut(),
-            || (),
-            |(), measured| {
-                let activity = measures::measure(&measured.window.graph, &measured.is_new, &muted);
-                activity.map(|activity| measured.activity = activity)
-            },
-        )?;
+        parallel::for_each(block.iter_mut(), |measured| {
+            let activity = measures::measure(&measured.window.graph, &measured.is_new, &muted);
+            activity.map(|activity| measured.activity = activity)
+        })?;
         Ok(block)
     }
 }

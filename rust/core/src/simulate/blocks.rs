@@ -114,17 +114,12 @@ pub fn sample_series(
     watch: &Watch,
 ) -> Result<Events> {
     watch.begin("drawing graphs", windows.len());
-    let graphs = parallel::map(
-        windows.len(),
-        1,
-        || (),
-        |(), offset| {
-            let (window, mut graph) = (windows.start + offset, Events::default());
-            model.sample(window, &mut graph, &mut numbered_generator(seed, window), watch)?;
-            watch.advance(1);
-            watch.check().map(|()| graph)
-        },
-    )?;
+    let graphs = parallel::map(windows.len(), 1, |offset| {
+        let (window, mut graph) = (windows.start + offset, Events::default());
+        model.sample(window, &mut graph, &mut numbered_generator(seed, window), watch)?;
+        watch.advance(1);
+        watch.check().map(|()| graph)
+    })?;
     let mut series = Events::default();
     for graph in graphs {
         series.tails.extend(graph.tails);

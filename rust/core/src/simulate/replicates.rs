@@ -32,16 +32,11 @@ pub fn replicate_statistics(
     let replicate = if is_dense { dense_replicate } else { sparse_replicate };
     watch.begin("simulating", replicates.len());
     let muted = watch.muted();
-    parallel::map(
-        replicates.len(),
-        1,
-        || (),
-        |(), offset| {
-            watch.check()?;
-            let mut random = numbered_generator(seed, replicates.start + offset);
-            replicate(models, settings, &mut random, &muted).inspect(|_| watch.advance(1))
-        },
-    )
+    parallel::map(replicates.len(), 1, |offset| {
+        watch.check()?;
+        let mut random = numbered_generator(seed, replicates.start + offset);
+        replicate(models, settings, &mut random, &muted).inspect(|_| watch.advance(1))
+    })
 }
 
 fn sparse_replicate(

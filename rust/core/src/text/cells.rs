@@ -103,8 +103,7 @@ impl Cells {
         let (mut values, mut forms) = (vec![T::default(); self.count()], vec![0; self.count()]);
         parallel::for_each(
             self.beside(&mut values).zip(self.beside(&mut forms)),
-            || (),
-            |(), ((chunk, values), (_, forms))| {
+            |((chunk, values), (_, forms))| {
                 for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
                     (*value, *form) = parse(cell.trim());
                 }

@@ -6,10 +6,9 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
-use std::sync::{Mutex, PoisonError};
 
-use rayon::prelude::*;
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Chunk};
@@ -17,7 +16,7 @@ use super::factorize::{Dictionary, merge, place};
 use super::records::{BadQuote, Records, is_comment};
 use crate::util::error::require;
 use crate::util::factorize::Numbered;
-use crate::{MAX_EDGES, Result, Watch};
+use crate::{MAX_EDGES, Result, Watch, parallel};
 
 /// Each has a dictionary of most of the ids, so more would cost more than they gain.
 const MOST_THREADS: usize = 8;
@@ -83,7 +82,7 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         Some((std::mem::replace(before, receiver), sender))
     });
     let queue = Mutex::new(Some(blocks.zip(relays).enumerate()));
-    let queue = || queue.lock().unwrap_or_else(PoisonError::into_inner);
+    let queue = || parallel::lock(&queue);
     let next = || queue().as_mut()?.next();
     let work = |worker: usize| {
         let (mut dictionary, mut done) = (Dictionary::default(), Vec::new());
@@ -97,9 +96,9 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         }
         Ok((dictionary, done))
     };
-    let workers = 0..rayon::current_num_threads().min(MOST_THREADS);
+    let workers = parallel::threads().min(MOST_THREADS);
     let (dictionaries, done): (Vec<_>, Vec<_>) =
-        workers.into_par_iter().map(work).collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        parallel::map(workers, 1, work)?.into_iter().unzip();
     let mut blocks: Vec<_> = done.into_iter().flatten().collect();
     blocks.sort_unstable_by_key(|&(position, ..)| position);
 
@@ -124,10 +123,9 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         for (_, worker, block) in &blocks {
             codes.extend(block.codes[column].iter().map(|&code| place(code, &places[*worker])));
         }
-        codes
+        Ok(codes)
     };
-    let ids =
-        Numbered { labels, codes: (0..plan.ids.len()).into_par_iter().map(codes_of).collect() };
+    let ids = Numbered { labels, codes: parallel::map(plan.ids.len(), 1, codes_of)? };
     Ok(Ok(Sheet { rows, ids, texts, lines, repeated_headers }))
 }
 

@@ -141,17 +141,13 @@ pub fn merge(mut dictionaries: Vec<Dictionary>) -> Result<(Cells, Vec<Vec<u32>>)
     let order = ascending(&labels)?;
     let mut place_of = vec![0; order.len()];
     (0..).zip(&order).for_each(|(place, &code)| place_of[code as usize] = place);
-    parallel::for_each(
-        places.iter_mut(),
-        || (),
-        |(), own| {
-            own.iter_mut().for_each(|code| *code = place_of[*code as usize]);
-            Ok(())
-        },
-    )?;
+    parallel::for_each(places.iter_mut(), |own| {
+        own.iter_mut().for_each(|code| *code = place_of[*code as usize]);
+        Ok(())
+    })?;
     let parts = Vec::from_iter(order.chunks(Cells::CHUNK));
     let chunk = |i: usize| parts[i].iter().map(|&code| labels.get(code as usize)).collect();
-    Ok((Cells(parallel::map(parts.len(), 1, || (), |(), i| Ok(chunk(i)))?), places))
+    Ok((Cells(parallel::map(parts.len(), 1, |i| Ok(chunk(i)))?), places))
 }
 
 /// Sorts by the eight bytes after the start that all share, and reads on only at a tie.
@@ -165,7 +161,7 @@ fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
         bytes.iter_mut().zip(rest).for_each(|(byte, &own)| *byte = own);
         (u64::from_be_bytes(bytes), code as u32)
     };
-    let mut heads = parallel::map(labels.count(), Cells::CHUNK, || (), |(), code| Ok(head(code)))?;
+    let mut heads = parallel::map(labels.count(), Cells::CHUNK, |code| Ok(head(code)))?;
     parallel::sort_by(&mut heads, |a, b| a.0.cmp(&b.0));
     let label = |&(_, code): &(u64, u32)| labels.get(code as usize);
     let ties = heads.chunk_by_mut(|a, b| a.0 == b.0).filter(|tied| tied.len() > 1);
@@ -181,7 +177,7 @@ pub fn place(code: u32, places: &[u32]) -> u32 {
 pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
-    let workers = parallel::for_each(
+    let workers = parallel::for_each_with(
         Vec::from_iter(jobs).into_iter(),
         <(Dictionary, Vec<&mut [u32]>)>::default,
         |(dictionary, done), (chunk, codes)| {
@@ -192,14 +188,10 @@ pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cell
     )?;
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
     let (labels, places) = merge(dictionaries)?;
-    parallel::for_each(
-        done.into_iter().zip(&places),
-        || (),
-        |(), (done, places)| {
-            done.into_iter().flatten().for_each(|code| *code = place(*code, places));
-            Ok(())
-        },
-    )?;
+    parallel::for_each(done.into_iter().zip(&places), |(done, places)| {
+        done.into_iter().flatten().for_each(|code| *code = place(*code, places));
+        Ok(())
+    })?;
     Ok(Numbered { labels, codes })
 }
 

@@ -1,9 +1,9 @@
 //! The link between a running kernel and its caller: stop requests in, progress out.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
+use super::parallel::lock;
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -37,7 +37,7 @@ impl Watch {
     }
 
     pub fn progress(&self) -> Progress {
-        let (stage, total) = *self.shared.stage.lock().unwrap_or_else(PoisonError::into_inner);
+        let (stage, total) = *lock(&self.shared.stage);
         let done = self.shared.done.0.load(Relaxed).min(total);
         Progress { stage, done, total }
     }
@@ -50,7 +50,7 @@ impl Watch {
 
     pub(crate) fn begin(&self, stage: &'static str, total: usize) {
         if !self.muted {
-            *self.shared.stage.lock().unwrap_or_else(PoisonError::into_inner) = (stage, total);
+            *lock(&self.shared.stage) = (stage, total);
             self.shared.done.0.store(0, Relaxed);
         }
     }

@@ -20,7 +20,7 @@ pub struct Numbered<Labels> {
 pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<Vec<i64>>> {
     let cells: usize = columns.iter().map(|column| column.len()).sum();
     let blocks = Vec::from_iter(columns.iter().flat_map(|column| column.chunks(BLOCK)));
-    let bounds = parallel::map(blocks.len(), 1, || (), |(), i| Ok(bounds_of(blocks[i])))?;
+    let bounds = parallel::map(blocks.len(), 1, |i| Ok(bounds_of(blocks[i])))?;
     let [low, high] = bounds_of(bounds.as_flattened());
 
     // Each cell first gets a provisional code, and then that code's place.
@@ -34,14 +34,10 @@ pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<
     };
     let mut places = vec![0; order.iter().max().map_or(0, |&code| code as usize + 1)];
     (0..).zip(order).for_each(|(place, code)| places[code as usize] = place);
-    parallel::for_each(
-        code_blocks.into_iter(),
-        || (),
-        |(), block| {
-            block.iter_mut().for_each(|code| *code = places[*code as usize]);
-            watch.check()
-        },
-    )?;
+    parallel::for_each(code_blocks.into_iter(), |block| {
+        block.iter_mut().for_each(|code| *code = places[*code as usize]);
+        watch.check()
+    })?;
     Ok(Numbered { labels, codes })
 }
 
@@ -61,15 +57,12 @@ fn by_offsets<'a>(
     len: usize,
     watch: &Watch,
 ) -> Result<Sorted> {
-    let parts = parallel::for_each(
-        blocks,
-        || vec![0u64; len.div_ceil(64)],
-        |seen, (labels, codes)| {
-            labels.iter().zip(&mut *codes).for_each(|(label, code)| *code = (label - low) as u32);
-            codes.iter().for_each(|&code| seen[code as usize / 64] |= 1 << (code % 64));
-            watch.check()
-        },
-    )?;
+    let scratch = || vec![0u64; len.div_ceil(64)];
+    let parts = parallel::for_each_with(blocks, scratch, |seen, (labels, codes)| {
+        labels.iter().zip(&mut *codes).for_each(|(label, code)| *code = (label - low) as u32);
+        codes.iter().for_each(|&code| seen[code as usize / 64] |= 1 << (code % 64));
+        watch.check()
+    })?;
     let mut offsets = Vec::new();
     for word in 0..len.div_ceil(64) {
         let mut bits = parts.iter().fold(0, |bits, seen| bits | seen[word]);

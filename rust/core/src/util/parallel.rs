@@ -5,7 +5,7 @@
 
 use std::cmp::Ordering;
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use rayon::prelude::*;
 
@@ -32,14 +32,14 @@ pub fn sort_by<T: Send>(items: &mut [T], order: impl Fn(&T, &T) -> Ordering + Sy
 }
 
 /// Calls `body(scratch, job)` for every job, and returns the scratch spaces that were used.
-pub fn for_each<Job, Scratch: Send>(
+pub fn for_each_with<Job, Scratch: Send>(
     jobs: impl ExactSizeIterator<Item = Job> + Send,
     new_scratch: impl Fn() -> Scratch + Sync,
     body: impl Fn(&mut Scratch, Job) -> Result<()> + Sync,
 ) -> Result<Vec<Scratch>> {
     let workers = threads().min(jobs.len());
     let queue = Mutex::new(jobs);
-    let next = || queue.lock().unwrap_or_else(PoisonError::into_inner).next();
+    let next = || lock(&queue).next();
     let work = |_| {
         let mut scratch = None;
         while let Some(job) = next() {
@@ -55,28 +55,11 @@ pub fn for_each<Job, Scratch: Send>(
     Ok(used?.into_iter().flatten().collect())
 }
 
-/// Scratch spaces that serve several loops in turn.
-pub struct Spares<Scratch, New> {
-    idle: Mutex<Vec<Scratch>>,
-    new: New,
-}
-
-impl<Scratch: Send, New: Fn() -> Scratch + Sync> Spares<Scratch, New> {
-    pub fn new(new: New) -> Self {
-        Spares { idle: Mutex::default(), new }
-    }
-
-    pub fn for_each<Job>(
-        &self,
-        jobs: impl ExactSizeIterator<Item = Job> + Send,
-        body: impl Fn(&mut Scratch, Job) -> Result<()> + Sync,
-    ) -> Result<()> {
-        let idle = || self.idle.lock().unwrap_or_else(PoisonError::into_inner);
-        let take = || idle().pop();
-        let used = for_each(jobs, || take().unwrap_or_else(&self.new), body)?;
-        idle().extend(used);
-        Ok(())
-    }
+pub fn for_each<Job>(
+    jobs: impl ExactSizeIterator<Item = Job> + Send,
+    body: impl Fn(Job) -> Result<()> + Sync,
+) -> Result<()> {
+    for_each_with(jobs, || (), |(), job| body(job)).map(drop)
 }
 
 /// `0..len` in consecutive pieces of `size`.
@@ -84,20 +67,53 @@ pub fn ranges(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<us
     (0..len).step_by(size).map(move |start| start..len.min(start + size))
 }
 
+/// `values` in consecutive pieces of `size`, each with its range.
+pub fn chunks<T: Send>(
+    values: &mut [T],
+    size: usize,
+) -> impl ExactSizeIterator<Item = (Range<usize>, &mut [T])> + Send {
+    ranges(values.len(), size).zip(values.chunks_mut(size))
+}
+
 /// `body(scratch, i)` for `i` in `0..len`, handed out `size` at a time.
-pub fn map<T: Default + Send, Scratch: Send>(
+pub fn map_with<T: Default + Send, Scratch: Send>(
     len: usize,
     size: usize,
     new_scratch: impl Fn() -> Scratch + Sync,
     body: impl Fn(&mut Scratch, usize) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
     let mut results: Vec<T> = std::iter::repeat_with(T::default).take(len).collect();
-    let jobs = ranges(len, size).zip(results.chunks_mut(size));
-    for_each(jobs, new_scratch, |scratch, (range, slots)| {
+    for_each_with(chunks(&mut results, size), new_scratch, |scratch, (range, slots)| {
         for (i, slot) in range.zip(slots) {
             *slot = body(scratch, i)?;
         }
         Ok(())
     })?;
     Ok(results)
+}
+
+pub fn map<T: Default + Send>(
+    len: usize,
+    size: usize,
+    body: impl Fn(usize) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    map_with(len, size, || (), |(), i| body(i))
+}
+
+/// Combines the threads' arrays, place by place, into the first.
+#[inline]
+pub fn combine<T: Copy>(
+    parts: impl IntoIterator<Item = Vec<T>>,
+    both: impl Fn(T, T) -> T,
+) -> Vec<T> {
+    let add = |mut all: Vec<T>, part: Vec<T>| {
+        all.iter_mut().zip(part).for_each(|(total, own)| *total = both(*total, own));
+        all
+    };
+    parts.into_iter().reduce(add).unwrap_or_default()
+}
+
+/// Ignores poison: the panic that caused it reaches the caller anyway.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

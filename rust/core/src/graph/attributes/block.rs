@@ -75,14 +75,10 @@ impl<C: Code> Block<C> {
         let mut codes = vec![C::default(); nodes * width + 64];
         if width > 0 {
             let jobs = parallel::ranges(nodes, ROWS).zip(codes.chunks_mut(ROWS * width));
-            parallel::for_each(
-                jobs,
-                || (),
-                |(), (nodes, rows)| {
-                    nodes.zip(rows.chunks_mut(width)).for_each(|(node, row)| write_row(node, row));
-                    watch.check()
-                },
-            )?;
+            parallel::for_each(jobs, |(nodes, rows)| {
+                nodes.zip(rows.chunks_mut(width)).for_each(|(node, row)| write_row(node, row));
+                watch.check()
+            })?;
         }
         Ok(Block { firsts, codes })
     }

@@ -1,9 +1,8 @@
 //! Counting sorts: items are counted by their list, and then put in their places.
 
 use std::cell::Cell;
-use std::ops::Range;
-use std::sync::atomic::AtomicU32;
-use std::sync::atomic::Ordering::Relaxed;
+use std::ops::{Add, Range};
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::util::prefetch;
 use crate::{Lists, Result, Watch, parallel};
@@ -43,25 +42,14 @@ impl Lists {
             return Self::group(count, pairs_of(0..len), watch);
         }
         let lists_of = |part: usize| pairs_of(parts[part].clone()).map(|(list, _)| list);
-        let mut next =
-            parallel::map(parts.len(), 1, || (), |(), part| tally(count, lists_of(part), watch))?;
+        let mut next = parallel::map(parts.len(), 1, |part| tally(count, lists_of(part), watch))?;
         let offsets = lay_out(&mut next);
         // No two threads write one place. Atomics only let them share the array.
         let items =
             Vec::from_iter(vec![0; offsets[count] as usize].into_iter().map(AtomicU32::new));
-        parallel::for_each(
-            parts.into_iter().zip(next),
-            || (),
-            |(), (rows, mut next)| {
-                place(
-                    pairs_of(rows),
-                    &mut next,
-                    &items,
-                    |cell, item| cell.store(item, Relaxed),
-                    watch,
-                )
-            },
-        )?;
+        parallel::for_each(parts.into_iter().zip(next), |(rows, mut next)| {
+            place(pairs_of(rows), &mut next, &items, |cell, item| cell.store(item, Relaxed), watch)
+        })?;
         Ok(Lists { offsets, items: items.into_iter().map(AtomicU32::into_inner).collect() })
     }
 }
@@ -69,13 +57,8 @@ impl Lists {
 /// How often each of `count` nodes is among `nodes`.
 pub fn occurrences(nodes: &[u32], count: usize, watch: &Watch) -> Result<Vec<u32>> {
     let parts = parts(nodes.len(), count);
-    let tally =
-        |(): &mut (), part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), watch);
-    let add = |mut all: Vec<u32>, part: Vec<u32>| {
-        all.iter_mut().zip(part).for_each(|(total, count)| *total += count);
-        all
-    };
-    Ok(parallel::map(parts.len(), 1, || (), tally)?.into_iter().reduce(add).unwrap_or_default())
+    let tally = |part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), watch);
+    Ok(parallel::combine(parallel::map(parts.len(), 1, tally)?, u32::add))
 }
 
 /// One for each thread, if there are rows enough to pay for its own `count` counters.

@@ -3,6 +3,7 @@
 mod grouping;
 
 use std::ops::{Index, Range};
+use std::sync::Mutex;
 
 use serde::{Deserialize, Serialize};
 
@@ -13,8 +14,8 @@ pub(crate) use grouping::occurrences;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Lists<T = u32> {
-    pub(crate) offsets: Vec<u32>,
-    pub(crate) items: Vec<T>,
+    offsets: Vec<u32>,
+    items: Vec<T>,
 }
 
 const STRIDE: usize = 32;
@@ -57,6 +58,12 @@ impl<T> Lists<T> {
 
     pub fn into_parts(self) -> (Vec<u32>, Vec<T>) {
         (self.offsets, self.items)
+    }
+
+    /// Lists of the same lengths, with other items.
+    pub(crate) fn with_items(&self, items: Vec<T>) -> Self {
+        assert_eq!(items.len(), self.items.len());
+        Lists { offsets: self.offsets.clone(), items }
     }
 
     /// The number of lists.
@@ -130,11 +137,14 @@ impl<T: Copy + Default + Send> Lists<T> {
         const WAVE: usize = 64;
         let mut all = Lists::default();
         let mut blocks = vec![Lists::default(); WAVE.min(count.div_ceil(BLOCK))];
-        let idle = parallel::Spares::new(new_scratch);
+        // Each wave takes up the scratch spaces of the last.
+        let idle = Mutex::new(Vec::new());
+        let spare = || parallel::lock(&idle).pop();
+        let scratch = || spare().unwrap_or_else(&new_scratch);
         for wave in parallel::ranges(count, WAVE * BLOCK) {
             let jobs = parallel::ranges(wave.len(), BLOCK).zip(&mut blocks);
             let used = jobs.len();
-            idle.for_each(jobs, |scratch, (lists, block)| {
+            let spaces = parallel::for_each_with(jobs, scratch, |scratch, (lists, block)| {
                 block.offsets.clear();
                 block.items.clear();
                 lists.into_iter().try_for_each(|list| {
@@ -143,6 +153,7 @@ impl<T: Copy + Default + Send> Lists<T> {
                     watch.check()
                 })
             })?;
+            parallel::lock(&idle).extend(spaces);
             for block in &blocks[..used] {
                 let start = all.items.len() as u32;
                 all.offsets.extend(block.offsets.iter().map(|end| start + end));
@@ -185,18 +196,14 @@ impl<T: Copy + Default + Send> Lists<T> {
     /// Applies `edit` to every list, in parallel.
     pub fn edit_each(&mut self, watch: &Watch, edit: impl Fn(&mut [T]) + Sync) -> Result<()> {
         let offsets = &self.offsets;
-        parallel::for_each(
-            blocks(offsets, &mut self.items, 2048),
-            || (),
-            |(), (lists, block)| {
-                offsets[lists.start..=lists.end].windows(2).try_for_each(|ends| {
-                    let [start, end] =
-                        [ends[0], ends[1]].map(|at| (at - offsets[lists.start]) as usize);
-                    edit(&mut block[start..end]);
-                    watch.check()
-                })
-            },
-        )?;
+        parallel::for_each(blocks(offsets, &mut self.items, 2048), |(lists, block)| {
+            offsets[lists.start..=lists.end].windows(2).try_for_each(|ends| {
+                let [start, end] =
+                    [ends[0], ends[1]].map(|at| (at - offsets[lists.start]) as usize);
+                edit(&mut block[start..end]);
+                watch.check()
+            })
+        })?;
         Ok(())
     }
 
