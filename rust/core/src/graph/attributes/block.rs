@@ -1,7 +1,8 @@
 //! Categorical columns of one code width, stored by row. Code 0 is a missing cell.
 
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u16x16, u32x16};
 use serde::{Deserialize, Serialize};
-use wide::{u8x16, u16x8, u32x4};
 
 use crate::util::prefetch;
 use crate::{Result, Watch, parallel};
@@ -16,7 +17,7 @@ pub trait Code: Copy + Default + Into<u32> + Send + Sync {
 }
 
 macro_rules! impl_code {
-    ($code:ty, $vector:ty, $lanes:literal) => {
+    ($code:ty, $vector:ident) => {
         impl Code for $code {
             #[inline(always)]
             fn truncate(code: u32) -> Self {
@@ -25,18 +26,17 @@ macro_rules! impl_code {
 
             #[inline(always)]
             fn equal_bits(a: &[Self; GROUP], b: &[Self; GROUP]) -> u64 {
-                let pairs = a.as_chunks::<$lanes>().0.iter().zip(b.as_chunks::<$lanes>().0);
-                pairs.enumerate().fold(0, |bits, (i, (&a, &b))| {
-                    let equal = <$vector>::from_array(a).simd_eq(<$vector>::from_array(b));
-                    bits | u64::from(equal.to_bitmask()) << (i * $lanes)
+                // The baseline needs no dispatch, and so is inlined into each `vectorised!` caller.
+                dispatch!(Level::baseline(), simd => {
+                    $vector::from_slice(simd, a).simd_eq($vector::from_slice(simd, b)).to_bitmask()
                 })
             }
         }
     };
 }
-impl_code!(u8, u8x16, 16);
-impl_code!(u16, u16x8, 8);
-impl_code!(u32, u32x4, 4);
+impl_code!(u8, u8x16);
+impl_code!(u16, u16x16);
+impl_code!(u32, u32x16);
 
 #[derive(Serialize, Deserialize)]
 pub struct Block<C> {
@@ -180,11 +180,8 @@ impl<'a, C: Code> BlockProbe<'a, C> {
             // Short rows are common, and reading less touches fewer cache lines.
             if width - 64 * number <= 32 {
                 for (i, &node) in nodes.iter().enumerate() {
-                    emit(
-                        i,
-                        number,
-                        equal_bits(&word.codes[..32], &start(node)[..32]) & word.present,
-                    );
+                    let equal = equal_bits(&word.codes[..32], &start(node)[..32]);
+                    emit(i, number, equal & word.present);
                 }
             } else {
                 for (i, &node) in nodes.iter().enumerate() {
