@@ -11,6 +11,8 @@ mod triangles;
 mod views;
 mod walk;
 
+use std::borrow::Cow;
+
 use crate::util::error::require;
 use crate::{Graph, Result, Watch};
 use balls::Balls;
@@ -68,6 +70,11 @@ pub fn locality(
         sources.unwrap_or_default().iter().all(|&source| (source as usize) < nodes),
         "a chosen node is not in the graph"
     );
+    // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
+    if settings.radius == 1 && counted.len() > 1 && std::ptr::eq(counted[0], graph) {
+        let count = |graphs| locality(graph, graphs, sources, settings, watch);
+        return Ok(with_first_column(count(&counted[..1])?, count(&counted[1..])?, counted.len()));
+    }
     let layers: Vec<_> = counted
         .iter()
         .map(|other| Layer {
@@ -93,20 +100,22 @@ pub fn locality(
         return triangles::closed_neighbourhoods(graph, watch);
     }
 
-    let every_node;
-    let sources = match sources {
-        Some(sources) => sources,
-        None => {
-            every_node = Vec::from_iter(0..nodes as u32);
-            &every_node
-        }
-    };
+    let sources = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
     let balls = Balls::new(graph, mode, settings.radius, watch)?;
     if settings.radius == 1 {
-        return count_in_balls(&balls, &layers, sources, watch);
+        return count_in_balls(&balls, &layers, &sources, watch);
     }
-    let (distinct, places) = balls::distinct_sources(&balls, sources, watch)?;
+    let (distinct, places) = balls::distinct_sources(&balls, &sources, watch)?;
     Ok(select_rows(count_in_balls(&balls, &layers, &distinct, watch)?, &places))
+}
+
+fn with_first_column(first: Vec<f64>, rest: Vec<f64>, width: usize) -> Vec<f64> {
+    let mut values = Vec::with_capacity(first.len() * width);
+    for (value, row) in first.into_iter().zip(rest.chunks(width - 1)) {
+        values.push(value);
+        values.extend_from_slice(row);
+    }
+    values
 }
 
 fn count_in_balls(

@@ -76,19 +76,9 @@ fn score_them(
             let past = Vec::from_iter((start..t).filter_map(|s| series.window(s)));
             let views = viewer.views(now, &past, settings.locality, watch)?;
             let counted: Vec<&Graph> = std::iter::once(&now.graph).chain(&views).collect();
-            let count = |graphs| locality(&now.graph, graphs, None, settings.locality, &muted);
-            let score = |(own, past): (f64, &[f64])| z_score(own, past, settings.tau);
-            let nodes = now.nodes.iter().copied();
-            // Balls of radius 1 cost little to find twice, and the present has a faster kernel.
-            if settings.locality.radius == 1 && !views.is_empty() {
-                let (own, past) = (count(&counted[..1])?, count(&counted[1..])?);
-                let rows = own.into_iter().zip(past.chunks(views.len()));
-                scores.extend(nodes.zip(rows.map(score)));
-            } else {
-                let values = count(&counted)?;
-                let rows = values.chunks(counted.len()).map(|row| (row[0], &row[1..]));
-                scores.extend(nodes.zip(rows.map(score)));
-            }
+            let values = locality(&now.graph, &counted, None, settings.locality, &muted)?;
+            let score = |row: &[f64]| z_score(row[0], &row[1..], settings.tau);
+            scores.extend(now.nodes.iter().copied().zip(values.chunks(counted.len()).map(score)));
         }
         watch.advance(1);
         watch.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
@@ -183,10 +173,8 @@ fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowSc
     let floor = if has_unlisted { 0.0 } else { f64::NEG_INFINITY };
     let maximum = scores.iter().fold(floor, |maximum, &(_, score)| maximum.max(score));
     let tied = maximum - TIE * maximum.abs().max(1.0);
-    let mut node = scores
-        .iter()
-        .filter(|&&(_, score)| score >= tied)
-        .fold(u32::MAX, |low, &(node, _)| low.min(node));
+    let leaders = scores.iter().filter(|&&(_, score)| score >= tied);
+    let mut node = leaders.fold(u32::MAX, |low, &(node, _)| low.min(node));
     if has_unlisted && tied <= 0.0 {
         let mut is_listed = vec![false; scores.len() + 1];
         for &(node, _) in scores.iter().filter(|&&(node, _)| node as usize <= scores.len()) {

@@ -46,7 +46,7 @@ impl Viewer {
         settings: Locality,
         watch: &Watch,
     ) -> Result<Vec<Graph>> {
-        let Viewer { numbers, signature, views } = self;
+        let Viewer { numbers, views, .. } = self;
         views.resize_with(past.len(), View::default);
         (1..).zip(&now.nodes).for_each(|(number, &node)| numbers[node as usize] = number);
         for (view, window) in views.iter_mut().zip(past) {
@@ -58,28 +58,42 @@ impl Viewer {
         }
         now.nodes.iter().for_each(|&node| numbers[node as usize] = 0);
 
-        let is_signed = settings.radius == 1 && now.nodes.len() <= MOST_SIGNED;
-        for round in 0..if is_signed { SIGNATURES } else { 1 } {
-            let left: usize = views.iter().map(|view| view.kept.len()).sum();
-            // Signing costs about as much as counting this many edges.
-            let signs = is_signed && left > now.graph.edges().len() / 4;
-            if signs {
-                sign(signature, &now.graph, settings.mode, round, watch)?;
-            }
-            for (view, Window { graph, .. }) in views.iter_mut().zip(past) {
-                watch.check()?;
-                if signs {
-                    dispatch!(Level::new(), simd => view.sift(simd, graph, signature));
-                } else if round == 0 && view.numbers.contains(&0) {
-                    view.retain(graph, |u, v| u.min(v) > 0);
-                }
-            }
+        // A sift drops the edges with an absent end too, since number 0 has no bits.
+        if !(settings.radius == 1 && self.sift(&now.graph, past, settings.mode, watch)?) {
+            self.drop_absent_ends(past, watch)?;
         }
-        let views = views.iter().zip(past).filter(|(view, _)| !view.kept.is_empty());
+        let views = self.views.iter().zip(past).filter(|(view, _)| !view.kept.is_empty());
         let part = |(view, window): (&View, &&Window)| {
             window.graph.part(&view.kept, now.nodes.len(), |end| view.numbers[end as usize] - 1)
         };
         Ok(views.map(part).collect())
+    }
+
+    fn drop_absent_ends(&mut self, past: &[&Window], watch: &Watch) -> Result<()> {
+        for (view, window) in self.views.iter_mut().zip(past) {
+            watch.check()?;
+            if view.numbers.contains(&0) {
+                view.retain(&window.graph, |u, v| u.min(v) > 0);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sifts by one signature after another while that pays. Says whether it used any.
+    fn sift(&mut self, now: &Graph, past: &[&Window], mode: Mode, watch: &Watch) -> Result<bool> {
+        for round in 0..SIGNATURES {
+            let left: usize = self.views.iter().map(|view| view.kept.len()).sum();
+            // Signing costs about as much as counting this many edges.
+            if left <= now.edges().len() / 4 || now.node_count() > MOST_SIGNED {
+                return Ok(round > 0);
+            }
+            sign(&mut self.signature, now, mode, round, watch)?;
+            for (view, window) in self.views.iter_mut().zip(past) {
+                watch.check()?;
+                dispatch!(Level::new(), simd => view.sift(simd, &window.graph, &self.signature));
+            }
+        }
+        Ok(true)
     }
 }
 
