@@ -1,5 +1,5 @@
 use numpy::{IntoPyArray, PyArray2, PyArrayMethods, PyReadonlyArray1};
-use oddgraph_core::scan::{self, Edges, Findings, Run, Settings, Values};
+use oddgraph_core::scan::{self, Edges, Findings, Run, Values};
 use pyo3::exceptions::PyAttributeError;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
@@ -22,9 +22,10 @@ pub struct RunArguments<'py> {
 
 impl RunArguments<'_> {
     fn as_run(&self) -> PyResult<Run<'_>> {
-        let Self { alpha, period, clean_until, .. } = *self;
         Ok(Run {
-            settings: Settings { alpha, period, clean_until },
+            alpha: self.alpha,
+            period: self.period,
+            clean_until: self.clean_until,
             numbers: self.numbers.as_slice()?,
             keys: self.keys.as_slice()?,
             is_ignored: self.is_ignored.as_ref().map(|flags| flags.as_slice()).transpose()?,

@@ -72,7 +72,7 @@ vectorised! {
     ) -> Result<()> {
         let mut upcoming = partners.items()[partners.span(nodes.start as u32).start..].iter().skip(32);
         let mut results = results.iter_mut();
-        let (mut patterns, mut weight_of_bit) = (Vec::new(), Vec::new());
+        let mut weight_of_bit = Vec::new();
         for node in nodes.map(|node| node as u32).filter(|&node| !partners[node].is_empty()) {
             probe.load_node(node);
             weight_of_bit.resize(64 * probe.pattern_len(), 0.0);
@@ -88,8 +88,7 @@ vectorised! {
                     cosine.attributes.prefetch(later);
                     prefetch(&cosine.norms, later as usize);
                 }
-                probe.write_patterns(batch, &mut patterns);
-                let patterns = patterns.chunks_exact(probe.pattern_len());
+                let patterns = probe.patterns(batch);
                 for ((&other, pattern), result) in batch.iter().zip(patterns).zip(&mut results) {
                     result.shared_tokens = pattern.iter().map(|word| word.count_ones()).sum();
                     let dot = sum_where(pattern, weights);

@@ -1,5 +1,7 @@
 //! Log-space arithmetic.
 
+use super::extreme::quantile;
+
 pub const SNAP: f64 = (1 << 20) as f64;
 
 /// In units of 2^-20. Floats are compared in this form, so that rounding breaks no tie.
@@ -121,8 +123,7 @@ impl Damping {
         if each.is_empty() {
             return Damping { correlation: 0.0 };
         }
-        let middle = each.len() / 2;
-        let median = *each.select_nth_unstable_by(middle, f64::total_cmp).1;
+        let median = quantile(&mut each, 1, 2);
         Damping { correlation: median.min(excess / pairs).clamp(0.0, 1.0) }
     }
 

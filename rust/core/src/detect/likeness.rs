@@ -5,7 +5,8 @@
 
 use super::cosine::{Comparison, Cosine, SKIPPED};
 use super::likelihood::{Damping, Fit, FitBuilder, Spread, corrupted, snapped};
-use crate::graph::canonical::{Canonical, mix};
+use crate::graph::canonical::Canonical;
+use crate::util::mix;
 use crate::{Lists, Result, Watch, parallel};
 
 /// Strangers are cut at their top half, quarter and so on, this many times.

@@ -24,6 +24,7 @@ use crate::graph::attributes::Attributes;
 use crate::graph::canonical::Canonical;
 use crate::mixedad::{Kind, UNLABELLED, links_inside};
 use crate::util::error::require;
+use crate::util::renumbered;
 use crate::{Graph, Result, Watch, mixedad, parallel};
 use combination::Combination;
 use dense::Density;
@@ -158,9 +159,8 @@ fn number_communities(verdicts: &mut [Verdict]) -> Partition {
         numbers[old as usize] = new;
     }
     for verdict in verdicts {
-        for label in [&mut verdict.community, &mut verdict.resembles] {
-            *label = numbers.get(*label as usize).copied().unwrap_or(UNLABELLED);
-        }
+        verdict.community = renumbered(verdict.community, &numbers);
+        verdict.resembles = renumbered(verdict.resembles, &numbers);
     }
     partition
 }

@@ -3,7 +3,7 @@
 use super::bags::Bags;
 use crate::graph::canonical::Canonical;
 use crate::mixedad::UNLABELLED;
-use crate::util::AHEAD;
+use crate::util::{AHEAD, inverse, picked, renumbered};
 use crate::{Lists, Result, Watch};
 
 pub struct Partition {
@@ -25,10 +25,9 @@ impl Partition {
         min_size: u32,
     ) -> Self {
         let mut old_sizes = vec![0; labels.len()];
-        labels
-            .iter()
-            .filter(|&&label| label != UNLABELLED)
-            .for_each(|&label| old_sizes[label as usize] += 1);
+        for &label in labels.iter().filter(|&&label| label != UNLABELLED) {
+            old_sizes[label as usize] += 1;
+        }
         let (mut numbers, mut sizes) = (vec![UNLABELLED; labels.len()], Vec::new());
         for label in order.map(|node| labels[node as usize] as usize) {
             if numbers.get(label) == Some(&UNLABELLED) && old_sizes[label] >= min_size {
@@ -36,18 +35,13 @@ impl Partition {
                 sizes.push(old_sizes[label]);
             }
         }
-        for label in &mut labels {
-            *label = numbers.get(*label as usize).copied().unwrap_or(UNLABELLED);
-        }
+        labels.iter_mut().for_each(|label| *label = renumbered(*label, &numbers));
         Partition { labels, sizes }
     }
 
     pub fn largest_first(self) -> Self {
         let order = self.by_size();
-        let mut numbers = vec![0; order.len()];
-        (0..).zip(&order).for_each(|(number, &community)| numbers[community as usize] = number);
-        let sizes = order.iter().map(|&community| self.sizes[community as usize]).collect();
-        Partition { labels: self.relabelled(&numbers), sizes }
+        Partition { labels: self.relabelled(&inverse(&order)), sizes: picked(&self.sizes, &order) }
     }
 
     /// The communities from the largest down. Ties go to the lower number.
@@ -58,10 +52,7 @@ impl Partition {
     }
 
     pub fn relabelled(&self, new_labels: &[u32]) -> Vec<u32> {
-        self.labels
-            .iter()
-            .map(|&label| new_labels.get(label as usize).copied().unwrap_or(UNLABELLED))
-            .collect()
+        self.labels.iter().map(|&label| renumbered(label, new_labels)).collect()
     }
 
     pub fn count(&self) -> usize {
@@ -71,11 +62,8 @@ impl Partition {
     /// The ascending members of each community that pass `is_kept`.
     pub fn members(&self, is_kept: impl Fn(u32) -> bool, watch: &Watch) -> Result<Lists> {
         let pairs = self.labels.iter().copied().zip(0..);
-        Lists::group(
-            self.count(),
-            pairs.filter(|&(label, node)| label != UNLABELLED && is_kept(node)),
-            watch,
-        )
+        let kept = pairs.filter(|&(label, node)| label != UNLABELLED && is_kept(node));
+        Lists::group(self.count(), kept, watch)
     }
 }
 
@@ -93,8 +81,7 @@ impl Layout {
     pub fn new(graph: &Canonical, labels: &[u32], watch: &Watch) -> Result<Self> {
         let nodes = graph.node_count();
         let (_, order) = Lists::group(nodes, labels.iter().copied().zip(0..), watch)?.into_parts();
-        let mut places = vec![0; nodes];
-        (0..).zip(&order).for_each(|(place, &node)| places[node as usize] = place);
+        let places = inverse(&order);
         let fill = |(): &mut (), place: u32, list: &mut Vec<u32>| {
             graph.neighbours.prefetch_among(&order, place as usize, AHEAD / 2);
             let own = &graph.neighbours[order[place as usize]];
@@ -118,8 +105,4 @@ impl Layout {
     pub fn partition(&self, labels: Vec<u32>, min_size: u32) -> Partition {
         Partition::compact_in(self.places.iter().copied(), labels, min_size)
     }
-}
-
-fn picked<T: Copy>(values: &[T], places: &[u32]) -> Vec<T> {
-    places.iter().map(|&place| values[place as usize]).collect()
 }

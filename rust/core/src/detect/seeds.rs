@@ -49,9 +49,8 @@ pub fn seed(
             let (own, strength, arcs) =
                 (labels[node], strengths[node], neighbours.span(node as u32));
             links.clear();
-            for (&neighbour, &weight) in neighbours[node as u32].iter().zip(&weights[arcs]) {
-                links.add(labels[neighbour as usize], weight.into());
-            }
+            let their_labels = neighbours[node as u32].iter().map(|&other| labels[other as usize]);
+            links.extend(their_labels.zip(weights[arcs].iter().map(|&weight| weight.into())));
             volumes[own as usize] -= strength;
             let gain = |label: u32, link: u64| {
                 i128::from(link) * i128::from(total)

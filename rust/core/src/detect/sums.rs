@@ -17,13 +17,7 @@ impl Sums {
         self.len = 0;
     }
 
-    /// `amount` must be positive.
-    #[inline(always)]
-    pub fn add(&mut self, key: u32, amount: u64) {
-        self.extend([(key, amount)]);
-    }
-
-    /// As `add` for each pair, and faster, with the loop's state in registers.
+    /// Amounts must be positive.
     #[inline(always)]
     pub fn extend(&mut self, pairs: impl IntoIterator<Item = (u32, u64)>) {
         let (totals, keys) = (&mut self.totals[..], &mut self.keys[..]);

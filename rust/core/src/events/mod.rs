@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use crate::graph::selected;
 use crate::util::error::require;
+use crate::util::{picked, selected};
 use crate::{Cleaning, Graph, Lists, Result, Rows, Watch, parallel};
 
 pub const MAX_WINDOWS: usize = 10_000_000;
@@ -106,11 +106,8 @@ fn build_window(
     if events.is_empty() {
         return Ok(None);
     }
-    let pick =
-        |column: &[u32]| -> Vec<u32> { events.iter().map(|&row| column[row as usize]).collect() };
-    let (mut tails, mut heads) = (pick(rows.tails), pick(rows.heads));
-    let weights: Option<Vec<f64>> =
-        rows.weights.map(|all| events.iter().map(|&row| all[row as usize]).collect());
+    let (mut tails, mut heads) = (picked(rows.tails, events), picked(rows.heads, events));
+    let weights = rows.weights.map(|all| picked(all, events));
 
     let nodes = distinct([&tails, &heads], local_ids, watch)?;
     (0..).zip(&nodes).for_each(|(id, &node)| local_ids[node as usize] = id);

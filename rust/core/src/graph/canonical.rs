@@ -5,7 +5,7 @@
 
 use super::attributes::Attributes;
 use crate::util::error::require;
-use crate::util::{AHEAD, prefetch};
+use crate::util::{AHEAD, inverse, mix, prefetch};
 use crate::{Graph, Lists, Result, Watch, parallel};
 
 const ROUNDS: usize = 3;
@@ -17,15 +17,6 @@ pub struct Canonical {
     /// Ascending.
     pub neighbours: Lists,
     pub attributes: Attributes,
-}
-
-/// Output number `index` of SplitMix64 with seed 0.
-#[inline(always)]
-pub fn mix(index: u64) -> u64 {
-    let mut z = index.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ (z >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ (z >> 31)
 }
 
 impl Canonical {
@@ -45,10 +36,7 @@ impl Canonical {
         let mut keys: Vec<_> = (0..nodes).map(|v| (degrees[v], hashes[v], v as u32)).collect();
         parallel::sort_by(&mut keys, Ord::cmp);
         let order: Vec<u32> = keys.into_iter().map(|(_, _, node)| node).collect();
-        let mut rank = vec![0; nodes];
-        for (position, &node) in (0..).zip(&order) {
-            rank[node as usize] = position;
-        }
+        let rank = inverse(&order);
         watch.advance(1);
 
         let arcs = |edge: [u32; 2]| {
@@ -105,12 +93,4 @@ fn hashes(graph: &Graph, attributes: &Attributes, watch: &Watch) -> Result<Vec<u
         watch.advance(1);
     }
     Ok(hashes)
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn mix_is_splitmix64() {
-        assert_eq!([0, 1].map(super::mix), [0xe220_a839_7b1d_cdaf, 0x6e78_9e6a_a1b9_65f4]);
-    }
 }

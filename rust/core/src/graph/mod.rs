@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::error::require;
 use crate::util::lists::occurrences;
+use crate::util::selected;
 use crate::{Lists, Result, Watch, parallel};
 
 pub const MAX_NODES: usize = 500_000_000;
@@ -188,18 +189,6 @@ fn merge_repeats(
     edges.shrink_to_fit();
     sums.shrink_to_fit();
     Ok(differ_from_1(&sums).then_some(sums))
-}
-
-/// The numbers below `len` that are chosen, without a branch on each.
-#[inline(always)]
-pub(crate) fn selected(len: usize, is_chosen: impl Fn(usize) -> bool) -> Vec<u32> {
-    let mut chosen = vec![0; len + 1];
-    let count = (0..len).fold(0, |count, number| {
-        chosen[count] = number as u32;
-        count + usize::from(is_chosen(number))
-    });
-    chosen.truncate(count);
-    chosen
 }
 
 /// The ends of an edge, that with the lower key first. Equal keys keep their order.

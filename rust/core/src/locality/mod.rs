@@ -16,6 +16,7 @@ use std::borrow::Cow;
 use crate::util::error::require;
 use crate::{Graph, Result, Watch};
 use balls::Balls;
+pub(crate) use statistic::z_score;
 pub use statistic::{Scan, ScanSettings, WindowScores, against_earlier, scan_statistic};
 
 /// Which way a step follows a directed edge.

@@ -9,8 +9,8 @@ use fearless_simd::{Level, dispatch, u64x8};
 
 use super::{Locality, Mode};
 use crate::events::Window;
-use crate::graph::canonical::mix;
 use crate::util::bits::{LANES, Mask};
+use crate::util::mix;
 use crate::{Graph, Result, Watch};
 
 const SIGNATURES: u32 = 3;

@@ -3,7 +3,7 @@
 //! Each common token has a bit for each set. The bits of the query's tokens are added up with
 //! carry-save adders, starting from minus the count that each set needs.
 
-use crate::util::bits::{LANES, Mask, Nibble};
+use crate::util::bits::{LANES, Mask, Nibble, for_each_one};
 
 const NOT_COMMON: u32 = u32::MAX;
 /// Binary digits enough for any count of tokens, and a sign.
@@ -38,11 +38,8 @@ impl Crowd {
     }
 
     fn slots_of(&self, tokens: &[u32]) -> Vec<u32> {
-        tokens
-            .iter()
-            .map(|&token| self.slots[token as usize])
-            .filter(|&slot| slot != NOT_COMMON)
-            .collect()
+        let slots = tokens.iter().map(|&token| self.slots[token as usize]);
+        slots.filter(|&slot| slot != NOT_COMMON).collect()
     }
 
     pub fn insert(&mut self, number: u32, set: &[u32], needed: u32) {
@@ -100,7 +97,7 @@ vectorised! {
             }
             enough = enough & (digits[sign] ^ everyone);
             if !enough.is_empty() {
-                found.extend(enough.lanes().map_while(|lane| numbers.get(lane)));
+                for_each_one(enough.0, 0, |lane| found.extend(numbers.get(lane)));
             }
         }
     }

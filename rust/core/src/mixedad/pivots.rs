@@ -8,7 +8,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use crate::graph::attributes::{Attributes, Probe};
+use crate::graph::attributes::Probe;
 use crate::graph::canonical::Canonical;
 use crate::{Result, Watch, parallel};
 
@@ -27,10 +27,10 @@ pub fn by_uniformity(graph: &Canonical, watch: &Watch) -> Result<Vec<u32>> {
     watch.begin("comparing neighbours", graph.node_count());
     let mut entropies = vec![0; graph.node_count()];
     let jobs = parallel::chunks(&mut entropies, NODES);
-    let scratch = || (Patterns::new(&graph.attributes), Classes::new());
-    parallel::for_each_with(jobs, scratch, |(patterns, classes), (nodes, entropies)| {
+    let scratch = || (Probe::new(&graph.attributes), Classes::new());
+    parallel::for_each_with(jobs, scratch, |(probe, classes), (nodes, entropies)| {
         watch.advance(nodes.len());
-        write_entropies(graph, nodes, patterns, classes, entropies, watch)
+        write_entropies(graph, nodes, probe, classes, entropies, watch)
     })?;
 
     let pivots = (0..).zip(entropies).filter(|&(node, _)| graph.neighbours.len_of(node) >= 2);
@@ -46,7 +46,7 @@ vectorised! {
     fn write_entropies(
         graph: &Canonical,
         nodes: Range<usize>,
-        patterns: &mut Patterns,
+        probe: &mut Probe,
         classes: &mut Classes,
         entropies: &mut [u32],
         watch: &Watch,
@@ -58,11 +58,11 @@ vectorised! {
                 graph.attributes.prefetch(later);
             }
             if neighbours.len() >= 2 {
-                patterns.centre_on(node as u32);
+                probe.load_node(node as u32);
                 classes.clear();
                 for batch in neighbours.chunks(BATCH) {
                     watch.check()?;
-                    classes.count(patterns.to(batch));
+                    classes.count(probe.patterns(batch));
                 }
                 *entropy = classes.entropy(neighbours.len() as u32);
             }
@@ -146,23 +146,23 @@ const WIDTH: usize = 16;
 
 pub struct CoreFinder<'a> {
     graph: &'a Canonical,
-    patterns: Patterns<'a>,
+    probe: Probe<'a>,
     ranked: Vec<(Reverse<u32>, u32)>,
 }
 
 impl<'a> CoreFinder<'a> {
     pub fn new(graph: &'a Canonical) -> Self {
-        CoreFinder { graph, patterns: Patterns::new(&graph.attributes), ranked: Vec::new() }
+        CoreFinder { graph, probe: Probe::new(&graph.attributes), ranked: Vec::new() }
     }
 
     /// The pivot and the two free neighbours with the most similar patterns, if any intersect.
     #[inline(always)]
     pub fn find(&mut self, pivot: u32, is_free: impl Fn(u32) -> bool) -> Option<[u32; 3]> {
-        self.patterns.centre_on(pivot);
+        self.probe.load_node(pivot);
         self.ranked.clear();
         for &node in &self.graph.neighbours[pivot] {
             if is_free(node) {
-                self.ranked.push((Reverse(self.patterns.size(node)), node));
+                self.ranked.push((Reverse(self.probe.overlap(node)), node));
             }
         }
         if self.ranked.len() > WIDTH {
@@ -175,7 +175,7 @@ impl<'a> CoreFinder<'a> {
         let shortlist = &shortlist[..self.ranked.len()];
 
         let (mut best, mut best_both, mut best_either) = (None, 0, 1);
-        let mut rest = shortlist.iter().zip(self.patterns.to(shortlist));
+        let mut rest = shortlist.iter().zip(self.probe.patterns(shortlist));
         while let Some((&first, first_pattern)) = rest.next() {
             for (&second, second_pattern) in rest.clone() {
                 let (both, either) = jaccard_parts(first_pattern, second_pattern);
@@ -185,36 +185,6 @@ impl<'a> CoreFinder<'a> {
             }
         }
         best
-    }
-}
-
-/// The patterns of some edges at one node.
-struct Patterns<'a> {
-    probe: Probe<'a>,
-    words: Vec<u64>,
-}
-
-impl<'a> Patterns<'a> {
-    pub fn new(attributes: &'a Attributes) -> Self {
-        Patterns { probe: Probe::new(attributes), words: Vec::new() }
-    }
-
-    #[inline(always)]
-    pub fn centre_on(&mut self, node: u32) {
-        self.probe.load_node(node);
-    }
-
-    /// The size of the pattern on the edge to `neighbour`.
-    #[inline(always)]
-    pub fn size(&self, neighbour: u32) -> u32 {
-        self.probe.overlap(neighbour)
-    }
-
-    /// The patterns on the edges to `neighbours`.
-    #[inline(always)]
-    pub fn to(&mut self, neighbours: &[u32]) -> std::slice::ChunksExact<'_, u64> {
-        self.probe.write_patterns(neighbours, &mut self.words);
-        self.words.chunks_exact(self.probe.pattern_len())
     }
 }
 

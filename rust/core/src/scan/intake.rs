@@ -48,7 +48,7 @@ impl Intake {
         if window.nodes.is_empty() {
             return Ok(None);
         }
-        let stage = self.warm_up.admit(run.numbers[position], run.settings.period);
+        let stage = self.warm_up.admit(run.numbers[position], run.period);
         if stage == Stage::Start {
             self.pairs = RecentPairs::default();
         }

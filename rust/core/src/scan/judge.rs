@@ -86,7 +86,7 @@ impl Judge {
         findings: &mut Findings,
         watch: &Watch,
     ) -> Result<Option<Alert>> {
-        let (Seen { position, stage, .. }, settings) = (seen, run.settings);
+        let Seen { position, stage, .. } = seen;
         self.pass_empty_windows(position, run, findings);
         if stage == Stage::Start {
             *self = Judge::default();
@@ -100,14 +100,14 @@ impl Judge {
             return Ok(None);
         }
         if self.decay.is_empty() {
-            self.decay = decay_table(settings.period);
+            self.decay = decay_table(run.period);
         }
 
         let number = run.numbers[position];
-        let is_clean = settings.clean_until.map(|end| number < end);
+        let is_clean = run.clean_until.map(|end| number < end);
         let scale = if is_clean == Some(true) { None } else { self.history.scale() };
         let Outcome { score, maxima, mut suspects } =
-            score_and_learn(self, seen, run, scale.as_ref(), settings.alpha, watch)?;
+            score_and_learn(self, seen, run, scale.as_ref(), watch)?;
         if stage == Stage::Score {
             // Where the user vouches for a period, that alone says how far maxima stray.
             self.history.record(maxima, is_clean != Some(false));
@@ -130,7 +130,7 @@ impl Judge {
         }
         let lowest = self.history.fusion().map(|fusion| fusion.score(Values::default()));
         for position in findings.scores.len()..end {
-            let is_watched = run.numbers[position] >= run.settings.clean_until.unwrap_or(0);
+            let is_watched = run.numbers[position] >= run.clean_until.unwrap_or(0);
             let score = lowest.filter(|_| is_watched);
             findings.scores.push(score.unwrap_or(f64::NAN));
             findings.p_values.push(score.map_or(f64::NAN, |_| 1.0));
@@ -144,14 +144,13 @@ vectorised! {
         seen: Seen,
         run: &Run,
         scale: Option<&Scale>,
-        alpha: f64,
         watch: &Watch,
     ) -> Result<Outcome> {
         let Judge { units, phases, holds, decay, .. } = judge;
         let unit = lower_median(units).unwrap_or(1.0);
         let phase = run.phases.map_or(0, |phases| phases[seen.position]);
         let baselines = phases.entry(phase).or_default();
-        let floor = scale.map_or(f64::INFINITY, |scale| scale.tail.floor(alpha.max(HELD_AT)));
+        let floor = scale.map_or(f64::INFINITY, |scale| scale.tail.floor(run.alpha.max(HELD_AT)));
         let (mut highest, mut maxima) = (f64::NEG_INFINITY, Values::default());
         let mut suspects = Vec::new();
         let mut places = [0; BATCH];
@@ -176,7 +175,7 @@ vectorised! {
                     if p_value <= HELD_AT {
                         hold = holds.place(key);
                     }
-                    if p_value <= alpha {
+                    if p_value <= run.alpha {
                         let (channel, mut usual) = (fusion.leading_channel(excess), past.usual());
                         usual[0] *= unit;
                         let values = activity.values();

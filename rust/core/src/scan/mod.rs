@@ -26,18 +26,13 @@ use judge::{Judge, Seen, median_weight};
 use measures::Activity;
 pub use measures::{CHANNELS, MEASURE_NAMES, PAIR_MEMORY, Values, measure_history};
 
-#[derive(Clone, Copy, Debug)]
-pub struct Settings {
+/// What the engine must know about the next windows.
+pub struct Run<'a> {
     pub alpha: f64,
     /// The windows in a cycle; 1 if there is none.
     pub period: u32,
     /// The windows before this one are known to be clean.
     pub clean_until: Option<u64>,
-}
-
-/// What the engine must know about the next windows.
-pub struct Run<'a> {
-    pub settings: Settings,
     /// Each window's number in the whole stream. Empty windows may be left out.
     pub numbers: &'a [u64],
     /// For each node.
@@ -176,7 +171,7 @@ impl Engine {
         let mut findings = Findings::default();
         for window in &digest.with_edges {
             let DigestedWindow { position, median_weight, ref nodes, ref activity } = *window;
-            let stage = self.intake.warm_up.admit(run.numbers[position], run.settings.period);
+            let stage = self.intake.warm_up.admit(run.numbers[position], run.period);
             let seen = Seen { position, stage, nodes, activity };
             let alert = self.judge.take(seen, || median_weight, run, &mut findings, watch)?;
             findings.alerts.extend(alert);

@@ -8,7 +8,7 @@
 use rand_xoshiro::rand_core::Rng;
 
 use super::{BlockModel, Random};
-use crate::util::bits::{LANES, Mask};
+use crate::util::bits::{LANES, Mask, for_each_one};
 use crate::{Result, Watch};
 
 pub struct BitGraph {
@@ -122,12 +122,7 @@ fn swap_quarters<const HALF: usize>(tile: &mut [u64; 64]) {
 #[inline(always)]
 fn for_each_member(set: &[Mask], mut visit: impl FnMut(usize)) {
     for (strip, mask) in set.iter().enumerate() {
-        for (index, mut word) in mask.0.into_iter().enumerate() {
-            while word != 0 {
-                visit(strip * LANES + index * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
+        for_each_one(mask.0, strip * LANES, &mut visit);
     }
 }
 

@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::bit_graph::BitGraph;
 use super::{BlockModel, Events, Random, bit_graph, numbered_generator};
 use crate::events::Series;
-use crate::locality::{ScanSettings, scan_statistic};
+use crate::locality::{ScanSettings, scan_statistic, z_score};
 use crate::util::error::require;
 use crate::{Result, Rows, Watch, parallel};
 
@@ -101,20 +101,13 @@ fn dense_statistics(
             let (own, windows) = (&own, &windows);
             (0..own[now].len()).flat_map(|v| windows.iter().map(move |&t| own[t][v])).collect()
         };
-        Ok(rows.chunks(tau + 1).map(|row| z_score(row[tau], &row[..tau])).fold(f64::MIN, f64::max))
+        Ok(rows
+            .chunks(tau + 1)
+            .map(|row| z_score(row[tau], &row[..tau], tau))
+            .fold(f64::MIN, f64::max))
     };
     let maxima = (tau..graphs.len()).map(maximum).collect::<Result<Vec<_>>>()?;
-    Ok([ell, ell + 1].map(|ending| z_score(maxima[ending], &maxima[..ell])))
-}
-
-/// Scaled as in `scan/normalise.rs`, so that equal scores of counts are equal floats.
-fn z_score(value: f64, past: &[f64]) -> f64 {
-    let (n, sum) = (past.len() as f64, past.iter().sum::<f64>());
-    if past.len() < 2 {
-        return value - sum;
-    }
-    let scaled_squares: f64 = past.iter().map(|other| (n * other - sum).powi(2)).sum();
-    (n * value - sum) / (scaled_squares / (n - 1.0)).sqrt().max(n)
+    Ok([ell, ell + 1].map(|ending| z_score(maxima[ending], &maxima[..ell], ell)))
 }
 
 #[cfg(test)]

@@ -12,10 +12,11 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Chunk};
-use super::factorize::{Dictionary, merge, place};
+use super::factorize::{Dictionary, merge};
 use super::records::{BadQuote, Records, is_comment};
 use crate::util::error::require;
 use crate::util::factorize::Numbered;
+use crate::util::renumbered;
 use crate::{MAX_EDGES, Result, Watch, parallel};
 
 /// Each has a dictionary of most of the ids, so more would cost more than they gain.
@@ -121,7 +122,8 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let codes_of = |column: usize| {
         let mut codes = Vec::with_capacity(rows);
         for (_, worker, block) in &blocks {
-            codes.extend(block.codes[column].iter().map(|&code| place(code, &places[*worker])));
+            codes
+                .extend(block.codes[column].iter().map(|&code| renumbered(code, &places[*worker])));
         }
         Ok(codes)
     };

@@ -10,7 +10,7 @@ use foldhash::quality::RandomState;
 use super::cells::{Cells, Chunk};
 use crate::util::error::require;
 use crate::util::factorize::{MISSING, Numbered};
-use crate::util::prefetch;
+use crate::util::{inverse, prefetch, renumbered};
 use crate::{MAX_NODES, Result, Watch, parallel};
 
 const BATCH: usize = 64;
@@ -139,8 +139,7 @@ pub fn merge(mut dictionaries: Vec<Dictionary>) -> Result<(Cells, Vec<Vec<u32>>)
     places.push((0..own).collect());
     let Dictionary { labels, .. } = all;
     let order = ascending(&labels)?;
-    let mut place_of = vec![0; order.len()];
-    (0..).zip(&order).for_each(|(place, &code)| place_of[code as usize] = place);
+    let place_of = inverse(&order);
     parallel::for_each(places.iter_mut(), |own| {
         own.iter_mut().for_each(|code| *code = place_of[*code as usize]);
         Ok(())
@@ -169,11 +168,6 @@ fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
     Ok(heads.into_iter().map(|(_, code)| code).collect())
 }
 
-#[inline(always)]
-pub fn place(code: u32, places: &[u32]) -> u32 {
-    places.get(code as usize).copied().unwrap_or(MISSING)
-}
-
 pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
@@ -189,7 +183,7 @@ pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cell
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
     let (labels, places) = merge(dictionaries)?;
     parallel::for_each(done.into_iter().zip(&places), |(done, places)| {
-        done.into_iter().flatten().for_each(|code| *code = place(*code, places));
+        done.into_iter().flatten().for_each(|code| *code = renumbered(*code, places));
         Ok(())
     })?;
     Ok(Numbered { labels, codes })

@@ -36,15 +36,6 @@ impl Mask {
         self.0.iter().fold(0, |any, word| any | word) == 0
     }
 
-    pub fn lanes(self) -> impl Iterator<Item = usize> {
-        self.0.into_iter().enumerate().flat_map(|(i, word)| {
-            let words = std::iter::successors(Some(word), |word| Some(word & word.wrapping_sub(1)));
-            words
-                .take_while(|&word| word != 0)
-                .map(move |word| 64 * i + word.trailing_zeros() as usize)
-        })
-    }
-
     /// Adds `amount` to the total of every lane that is set.
     #[inline(always)]
     pub fn add_to(&self, totals: &mut [f64; LANES], amount: f64) {
@@ -54,6 +45,21 @@ impl Mask {
                     *total += if word & (1 << bit) != 0 { amount } else { 0.0 };
                 }
             }
+        }
+    }
+}
+
+/// Passes on the place of each bit that is set, counting from `first`.
+#[inline(always)]
+pub fn for_each_one(
+    words: impl IntoIterator<Item = u64>,
+    first: usize,
+    mut visit: impl FnMut(usize),
+) {
+    for (index, mut word) in words.into_iter().enumerate() {
+        while word != 0 {
+            visit(first + 64 * index + word.trailing_zeros() as usize);
+            word &= word - 1;
         }
     }
 }

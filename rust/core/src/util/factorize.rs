@@ -1,7 +1,10 @@
 //! Numbers the user's integer labels from 0 in ascending order.
 
+use std::ops::BitOr;
+
 use foldhash::HashMap;
 
+use super::bits::for_each_one;
 use super::error::require;
 use crate::{MAX_NODES, Result, Watch, parallel};
 
@@ -64,13 +67,7 @@ fn by_offsets<'a>(
         watch.check()
     })?;
     let mut offsets = Vec::new();
-    for word in 0..len.div_ceil(64) {
-        let mut bits = parts.iter().fold(0, |bits, seen| bits | seen[word]);
-        while bits != 0 {
-            offsets.push(64 * word as u32 + bits.trailing_zeros());
-            bits &= bits - 1;
-        }
-    }
+    for_each_one(parallel::combine(parts, u64::bitor), 0, |offset| offsets.push(offset as u32));
     Ok((offsets.iter().map(|&offset| low + i64::from(offset)).collect(), offsets))
 }
 

@@ -1,6 +1,6 @@
 //! Seeded inputs for the unit tests.
 
-use crate::graph::canonical::mix;
+use super::mix;
 use crate::{Graph, Rows, Watch};
 
 pub struct Random(pub u64);

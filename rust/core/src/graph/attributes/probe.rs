@@ -11,6 +11,7 @@ pub struct Probe<'a> {
     bag: Vec<u32>,
     /// For each token, its position in `bag` counted from 1, or 0.
     position: Vec<u32>,
+    patterns: Vec<u64>,
 }
 
 impl<'a> Probe<'a> {
@@ -22,6 +23,7 @@ impl<'a> Probe<'a> {
             wide: BlockProbe::new(&attributes.wide),
             bag: Vec::new(),
             position: vec![0; attributes.token_count()],
+            patterns: Vec::new(),
         }
     }
 
@@ -84,14 +86,14 @@ impl<'a> Probe<'a> {
         self.wide.compare(nodes, |i, word, bits| emit(i, wide + word, bits));
     }
 
-    /// Writes a pattern for each node, with one bit for each token of the probe that it holds.
+    /// A pattern for each node, with one bit for each token of the probe that it holds.
     /// Doing many at once lets the loads of their rows overlap.
     #[inline(always)]
-    pub fn write_patterns(&self, nodes: &[u32], patterns: &mut Vec<u64>) {
-        let len = self.pattern_len();
-        patterns.clear();
-        patterns.resize(nodes.len() * len, 0);
-        let patterns = &mut patterns[..];
+    pub fn patterns(&mut self, nodes: &[u32]) -> std::slice::ChunksExact<'_, u64> {
+        let (len, mut buffer) = (self.pattern_len(), std::mem::take(&mut self.patterns));
+        buffer.clear();
+        buffer.resize(nodes.len() * len, 0);
+        let patterns = &mut buffer[..];
         self.compare_dense(nodes, |i, word, bits| patterns[i * len + word] = bits);
         if !self.bag.is_empty() {
             for (&node, pattern) in nodes.iter().zip(patterns.chunks_exact_mut(len)) {
@@ -104,6 +106,8 @@ impl<'a> Probe<'a> {
                 words[0] &= !1;
             }
         }
+        self.patterns = buffer;
+        self.patterns.chunks_exact(len)
     }
 
     /// Passes on `(bit of a pattern, token)` for each token of the probe.
@@ -159,10 +163,9 @@ mod tests {
         for u in 0..nodes {
             by_node.load_node(u);
             by_tokens.load_tokens(&tokens[u]);
-            let mut pattern = Vec::new();
             for v in 0..nodes {
                 let shared = tokens[u].iter().filter(|t| tokens[v].contains(t)).count() as u32;
-                by_node.write_patterns(&[v], &mut pattern);
+                let pattern = by_node.patterns(&[v]).next().unwrap();
                 assert_eq!(pattern.iter().map(|word| word.count_ones()).sum::<u32>(), shared);
                 assert_eq!((by_node.overlap(v), by_tokens.overlap(v)), (shared, shared));
             }
