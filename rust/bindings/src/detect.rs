@@ -1,29 +1,29 @@
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use oddgraph_core::detect::{self as kernel, Amount, Input, Role, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::{InputError, Job};
-use crate::graph::{Array, Attributes, Graph};
+use crate::doorway::{Array, InputError, Job};
+use crate::graph::{Attributes, Graph};
 
 #[derive(IntoPyObject)]
-pub struct Findings<'py> {
-    score: Array<'py, f64>,
-    verdicts: Verdicts<'py>,
+pub struct Findings {
+    score: Array<f64>,
+    verdicts: Verdicts,
     communities: Vec<Community>,
     rings: Vec<Vec<u32>>,
 }
 
 #[derive(IntoPyObject)]
-struct Verdicts<'py> {
-    kind: Array<'py, u32>,
-    community: Array<'py, u32>,
-    links: Array<'py, u32>,
-    links_inside: Array<'py, u32>,
-    links_alike: Array<'py, u32>,
-    resembles: Array<'py, u32>,
-    ring: Array<'py, u32>,
-    amount: Array<'py, u32>,
-    second_amount: Array<'py, u32>,
+struct Verdicts {
+    kind: Array<u32>,
+    community: Array<u32>,
+    links: Array<u32>,
+    links_inside: Array<u32>,
+    links_alike: Array<u32>,
+    resembles: Array<u32>,
+    ring: Array<u32>,
+    amount: Array<u32>,
+    second_amount: Array<u32>,
 }
 
 #[derive(IntoPyObject)]
@@ -35,15 +35,14 @@ struct Community {
 }
 
 #[pyfunction]
-pub fn detect<'py>(
-    py: Python<'py>,
+pub fn detect(
     graph: &Graph,
     attributes: &Attributes,
     amounts: Vec<(String, PyReadonlyArray1<f64>)>,
     second_side: Option<u32>,
     threshold: f64,
     job: Job,
-) -> PyResult<Findings<'py>> {
+) -> PyResult<Findings> {
     let amounts = amounts.iter().map(|(role, values)| {
         let role = match role.as_str() {
             "measurement" => Role::Measurement,
@@ -61,15 +60,15 @@ pub fn detect<'py>(
         second_side,
     };
     let kernel::Findings { verdicts, communities, rings } =
-        job.run(py, |watch| kernel::detect(&input, threshold, watch))?;
+        job.run(|watch| kernel::detect(&input, threshold, watch))?;
 
-    let column = |field: fn(&Verdict) -> u32| PyArray1::from_iter(py, verdicts.iter().map(field));
+    let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert = |kernel::Community { size, cohesion, markers }| {
         let markers = markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect();
         Community { size, cohesion, markers }
     };
     Ok(Findings {
-        score: PyArray1::from_iter(py, verdicts.iter().map(|verdict| verdict.score)),
+        score: Array(verdicts.iter().map(|verdict| verdict.score).collect()),
         verdicts: Verdicts {
             kind: column(|v| v.kind as u32),
             community: column(|v| v.community),

@@ -1,11 +1,13 @@
 //! The one way into the core: releases the GIL, watches for Ctrl-C, reports progress and
 //! converts errors.
 
+use std::convert::Infallible;
 use std::sync::mpsc::{RecvTimeoutError, channel};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
-use oddgraph_core::{Error, Progress, Watch};
+use numpy::{Element, PyArray1};
+use oddgraph_core::{Error, Progress, Result, Watch};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -17,17 +19,14 @@ const FEW_ITEMS: usize = 1 << 15;
 
 /// How to run a kernel: on how many threads, and whom to call with `(stage, done, total)`.
 #[derive(FromPyObject)]
-pub struct Job {
+pub struct Job<'py> {
     threads: usize,
-    progress: Option<Py<PyAny>>,
+    progress: Bound<'py, PyAny>,
 }
 
-impl Job {
-    pub fn run<T: Send>(
-        &self,
-        py: Python<'_>,
-        kernel: impl FnOnce(&Watch) -> oddgraph_core::Result<T> + Send,
-    ) -> PyResult<T> {
+impl Job<'_> {
+    pub fn run<T: Send>(&self, kernel: impl FnOnce(&Watch) -> Result<T> + Send) -> PyResult<T> {
+        let (py, report) = (self.progress.py(), self.progress.as_unbound());
         let pool = pool(py, self.threads)?;
         let watch = &Watch::default();
         // Only the main thread sees signals, so it waits here while the pool works.
@@ -41,39 +40,51 @@ impl Job {
                         // The kernel panicked, and the scope raises that as it ends.
                         Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::Interrupted)),
                         Err(RecvTimeoutError::Timeout) => {
-                            self.poll(watch.progress()).inspect_err(|_| watch.stop())?;
+                            poll(report, watch.progress()).inspect_err(|_| watch.stop())?;
                         }
                     }
                 }
             })
         });
-        outcome.and_then(|result: oddgraph_core::Result<T>| result.map_err(to_python))
+        outcome.and_then(|result: Result<T>| result.map_err(to_python))
     }
 
     /// For a kernel whose time grows about as `items` does. A short one runs on the calling thread,
     /// since handing it over and waking up again would take as long.
     pub fn run_over<T: Send>(
         &self,
-        py: Python<'_>,
         items: usize,
-        kernel: impl FnOnce(&Watch) -> oddgraph_core::Result<T> + Send,
+        kernel: impl FnOnce(&Watch) -> Result<T> + Send,
     ) -> PyResult<T> {
         if items > FEW_ITEMS {
-            return self.run(py, kernel);
+            return self.run(kernel);
         }
-        py.detach(|| kernel(&Watch::default())).map_err(to_python)
+        self.progress.py().detach(|| kernel(&Watch::default())).map_err(to_python)
     }
+}
 
-    fn poll(&self, Progress { stage, done, total }: Progress) -> PyResult<()> {
-        // A daemon thread may still be here when the interpreter shuts down.
-        let polled = Python::try_attach(|py| {
-            py.check_signals()?;
-            match &self.progress {
-                Some(report) if total > 0 => report.call1(py, (stage, done, total)).map(drop),
-                _ => Ok(()),
-            }
-        });
-        polled.unwrap_or(Ok(()))
+fn poll(report: &Py<PyAny>, Progress { stage, done, total }: Progress) -> PyResult<()> {
+    // A daemon thread may still be here when the interpreter shuts down.
+    let polled = Python::try_attach(|py| {
+        py.check_signals()?;
+        if total > 0 && !report.is_none(py) {
+            report.call1(py, (stage, done, total))?;
+        }
+        Ok(())
+    });
+    polled.unwrap_or(Ok(()))
+}
+
+/// Becomes a NumPy array on its way out, without a copy.
+pub struct Array<T>(pub Vec<T>);
+
+impl<'py, T: Element> IntoPyObject<'py> for Array<T> {
+    type Target = PyArray1<T>;
+    type Output = Bound<'py, PyArray1<T>>;
+    type Error = Infallible;
+
+    fn into_pyobject(self, py: Python<'py>) -> std::result::Result<Self::Output, Infallible> {
+        Ok(PyArray1::from_vec(py, self.0))
     }
 }
 

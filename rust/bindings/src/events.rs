@@ -1,10 +1,10 @@
-use numpy::{PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use oddgraph_core::events;
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{Job, to_python};
-use crate::graph::{Array, EdgeArrays, RowArrays, edge_arrays};
+use crate::doorway::{Array, Job, to_python};
+use crate::graph::{EdgeArrays, RowArrays, edge_arrays};
 
 #[pyclass(frozen, module = "oddgraph._core")]
 #[derive(Serialize, Deserialize)]
@@ -20,7 +20,6 @@ pub struct Series {
 impl Series {
     #[new]
     fn new(
-        py: Python<'_>,
         nodes: usize,
         directed: bool,
         rows: RowArrays,
@@ -29,7 +28,7 @@ impl Series {
         job: Job,
     ) -> PyResult<Self> {
         let (rows, window_of) = (rows.as_rows()?, window_of.as_slice()?);
-        let (inner, cleaning) = job.run_over(py, windows.max(window_of.len()), |watch| {
+        let (inner, cleaning) = job.run_over(windows.max(window_of.len()), |watch| {
             events::Series::new(nodes, directed, rows, window_of, windows, watch)
         })?;
         Ok(Series { inner, loops: cleaning.loops, repeats: cleaning.repeats })
@@ -44,9 +43,9 @@ impl Series {
     }
 
     /// The edges of each window.
-    fn sizes<'py>(&self, py: Python<'py>) -> Array<'py, i64> {
+    fn sizes(&self) -> Array<i64> {
         let size = |t| self.inner.window(t).map_or(0, |window| window.graph.edges().len() as i64);
-        PyArray1::from_iter(py, (0..self.inner.window_count()).map(size))
+        Array((0..self.inner.window_count()).map(size).collect())
     }
 
     fn part(&self, first: usize, stop: usize) -> PyResult<Self> {
@@ -54,10 +53,10 @@ impl Series {
         Ok(Series { inner, loops: 0, repeats: 0 })
     }
 
-    fn edges<'py>(&self, py: Python<'py>, window: usize) -> EdgeArrays<'py> {
+    fn edges(&self, window: usize) -> EdgeArrays {
         match self.inner.window(window) {
-            Some(window) => edge_arrays(py, &window.graph, |node| window.nodes[node as usize]),
-            None => edge_arrays(py, &oddgraph_core::Graph::default(), |node| node),
+            Some(window) => edge_arrays(&window.graph, |node| window.nodes[node as usize]),
+            None => edge_arrays(&oddgraph_core::Graph::default(), |node| node),
         }
     }
 }

@@ -1,16 +1,15 @@
 //! Graphs and their attributes. Both are frozen and own their arrays.
 
-use numpy::{IntoPyArray, PyArray1, PyArrayMethods, PyReadonlyArray1};
+use numpy::{PyArrayMethods, PyReadonlyArray1};
 use oddgraph_core::graph::attributes::{self, Cells, Field};
 use oddgraph_core::{Lists, Rows};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{Job, to_python};
+use crate::doorway::{Array, Job, to_python};
 
-pub type Array<'py, T> = Bound<'py, PyArray1<T>>;
 /// Tails, heads and weights.
-pub type EdgeArrays<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py, f64>);
+pub type EdgeArrays = (Array<u32>, Array<u32>, Array<f64>);
 
 /// Tails, heads, and weights if there are any.
 #[derive(FromPyObject)]
@@ -27,15 +26,10 @@ impl RowArrays<'_> {
     }
 }
 
-pub fn edge_arrays<'py>(
-    py: Python<'py>,
-    graph: &oddgraph_core::Graph,
-    id: impl Fn(u32) -> u32,
-) -> EdgeArrays<'py> {
-    let ends =
-        |side: usize| PyArray1::from_iter(py, graph.edges().iter().map(|edge| id(edge[side])));
+pub fn edge_arrays(graph: &oddgraph_core::Graph, id: impl Fn(u32) -> u32) -> EdgeArrays {
+    let ends = |side: usize| Array(graph.edges().iter().map(|edge| id(edge[side])).collect());
     let weights = (0..graph.edges().len()).map(|edge| graph.weight(edge));
-    (ends(0), ends(1), PyArray1::from_iter(py, weights))
+    (ends(0), ends(1), Array(weights.collect()))
 }
 
 #[pyclass(frozen, module = "oddgraph._core")]
@@ -51,15 +45,9 @@ pub struct Graph {
 #[pymethods]
 impl Graph {
     #[new]
-    fn new(
-        py: Python<'_>,
-        nodes: usize,
-        directed: bool,
-        rows: RowArrays,
-        job: Job,
-    ) -> PyResult<Self> {
+    fn new(nodes: usize, directed: bool, rows: RowArrays, job: Job) -> PyResult<Self> {
         let rows = rows.as_rows()?;
-        let (inner, cleaning) = job.run_over(py, nodes.max(rows.tails.len()), |watch| {
+        let (inner, cleaning) = job.run_over(nodes.max(rows.tails.len()), |watch| {
             oddgraph_core::Graph::new(nodes, directed, rows, watch)
         })?;
         Ok(Graph { inner, loops: cleaning.loops, repeats: cleaning.repeats })
@@ -70,8 +58,8 @@ impl Graph {
         self.inner.edges().len()
     }
 
-    fn edges<'py>(&self, py: Python<'py>) -> EdgeArrays<'py> {
-        edge_arrays(py, &self.inner, |node| node)
+    fn edges(&self) -> EdgeArrays {
+        edge_arrays(&self.inner, |node| node)
     }
 }
 
@@ -87,7 +75,7 @@ pub struct Attributes {
 #[pymethods]
 impl Attributes {
     #[new]
-    fn new(py: Python<'_>, nodes: usize, fields: Vec<FieldArrays>, job: Job) -> PyResult<Self> {
+    fn new(nodes: usize, fields: Vec<FieldArrays>, job: Job) -> PyResult<Self> {
         let fields = fields.iter().map(|(values, codes, offsets)| {
             let cells = match offsets {
                 None => Cells::Single(codes.as_slice()?),
@@ -98,24 +86,22 @@ impl Attributes {
             Ok(Field { values: *values, cells })
         });
         let fields = fields.collect::<PyResult<Vec<_>>>()?;
-        let inner = job.run(py, |watch| attributes::Attributes::new(nodes, &fields, watch))?;
+        let inner = job.run(|watch| attributes::Attributes::new(nodes, &fields, watch))?;
         Ok(Attributes { inner })
     }
 
-    fn select(&self, py: Python<'_>, nodes: PyReadonlyArray1<u32>, job: Job) -> PyResult<Self> {
+    fn select(&self, nodes: PyReadonlyArray1<u32>, job: Job) -> PyResult<Self> {
         let nodes = nodes.as_slice()?;
-        Ok(Attributes { inner: job.run(py, |watch| self.inner.reordered(nodes, watch))? })
+        Ok(Attributes { inner: job.run(|watch| self.inner.reordered(nodes, watch))? })
     }
 
-    fn tokens_of<'py>(
+    fn tokens_of(
         &self,
-        py: Python<'py>,
         nodes: PyReadonlyArray1<u32>,
         job: Job,
-    ) -> PyResult<(Array<'py, u32>, Array<'py, u32>)> {
+    ) -> PyResult<(Array<u32>, Array<u32>)> {
         let nodes = nodes.as_slice()?;
-        let (offsets, tokens) =
-            job.run(py, |watch| self.inner.tokens_of(nodes, watch))?.into_parts();
-        Ok((offsets.into_pyarray(py), tokens.into_pyarray(py)))
+        let (offsets, tokens) = job.run(|watch| self.inner.tokens_of(nodes, watch))?.into_parts();
+        Ok((Array(offsets), Array(tokens)))
     }
 }

@@ -15,23 +15,17 @@ mod text;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::detect::detect;
-    #[pymodule_export]
-    use crate::events::Series;
-    #[pymodule_export]
-    use crate::factorize::{factorize_integers, factorize_text};
-    #[pymodule_export]
-    use crate::graph::{Attributes, Graph};
-    #[pymodule_export]
-    use crate::locality::{against_earlier, locality, scan_statistic};
-    #[pymodule_export]
-    use crate::mixedad::mixedad;
-    #[pymodule_export]
-    use crate::scan::{Alert, Digest, Engine, keys_of, keys_within, measure_history};
-    #[pymodule_export]
-    use crate::simulate::{block_edges, replicate_statistics};
-    #[pymodule_export]
-    use crate::text::{BadLine, Cells, first_rows, read_delimited};
+    use crate::{
+        detect::detect,
+        events::Series,
+        factorize::{factorize_integers, factorize_text},
+        graph::{Attributes, Graph},
+        locality::{against_earlier, locality, scan_statistic},
+        mixedad::mixedad,
+        scan::{Alert, Digest, Engine, keys_of, keys_within, measure_history},
+        simulate::{block_edges, replicate_statistics},
+        text::{BadLine, Cells, first_rows, read_delimited},
+    };
 
     #[pymodule_export]
     const VERSION: &str = crate::pickling::VERSION;

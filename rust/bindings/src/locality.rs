@@ -1,10 +1,10 @@
-use numpy::{IntoPyArray, PyArray1, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use oddgraph_core::locality::{self as kernel, Locality, Mode, Scan, ScanSettings};
 use pyo3::prelude::*;
 
-use crate::doorway::{InputError, Job};
+use crate::doorway::{Array, InputError, Job};
 use crate::events::Series;
-use crate::graph::{Array, Graph};
+use crate::graph::Graph;
 
 #[derive(FromPyObject)]
 pub struct LocalityArguments {
@@ -42,78 +42,71 @@ impl ScanArguments {
 }
 
 #[pyfunction]
-pub fn locality<'py>(
-    py: Python<'py>,
+pub fn locality(
     graph: &Graph,
     counted: &Graph,
     sources: Option<PyReadonlyArray1<u32>>,
     settings: LocalityArguments,
     job: Job,
-) -> PyResult<Array<'py, f64>> {
+) -> PyResult<Array<f64>> {
     let settings = settings.parse()?;
     let sources = sources.as_ref().map(|sources| sources.as_slice()).transpose()?;
     // Every ball may hold every edge, so an edge counts as many items.
     let edges = graph.inner.edges().len().max(counted.inner.edges().len());
     let items = 64 * edges + graph.inner.node_count() + sources.map_or(0, <[u32]>::len);
-    let values = job.run_over(py, items, |watch| {
+    let values = job.run_over(items, |watch| {
         kernel::locality(&graph.inner, &[&counted.inner], sources, settings, watch)
     })?;
-    Ok(values.into_pyarray(py))
+    Ok(Array(values))
 }
 
 #[derive(IntoPyObject)]
-pub struct Findings<'py> {
-    timeline: Timeline<'py>,
-    scores: NodeScores<'py>,
+pub struct Findings {
+    timeline: Timeline,
+    scores: NodeScores,
 }
 
 /// Without the warm-up.
 #[derive(IntoPyObject)]
-struct Timeline<'py> {
-    stat: Array<'py, f64>,
-    maximum: Array<'py, f64>,
-    node: Array<'py, u32>,
+struct Timeline {
+    stat: Array<f64>,
+    maximum: Array<f64>,
+    node: Array<u32>,
 }
 
 /// Each scored window lists the next of `counts` nodes.
 #[derive(IntoPyObject)]
-struct NodeScores<'py> {
-    counts: Array<'py, u32>,
-    nodes: Array<'py, u32>,
-    scores: Array<'py, f64>,
+struct NodeScores {
+    counts: Array<u32>,
+    nodes: Array<u32>,
+    scores: Array<f64>,
 }
 
 #[pyfunction]
-pub fn scan_statistic<'py>(
-    py: Python<'py>,
-    series: &Series,
-    settings: ScanArguments,
-    job: Job,
-) -> PyResult<Findings<'py>> {
+pub fn scan_statistic(series: &Series, settings: ScanArguments, job: Job) -> PyResult<Findings> {
     let settings = settings.parse()?;
     let Scan { windows, statistics } =
-        job.run(py, |watch| kernel::scan_statistic(&series.inner, &settings, watch))?;
+        job.run(|watch| kernel::scan_statistic(&series.inner, &settings, watch))?;
     let timeline = Timeline {
-        stat: statistics.into_pyarray(py),
-        maximum: PyArray1::from_iter(py, windows.iter().map(|window| window.maximum)),
-        node: PyArray1::from_iter(py, windows.iter().map(|window| window.node)),
+        stat: Array(statistics),
+        maximum: Array(windows.iter().map(|window| window.maximum).collect()),
+        node: Array(windows.iter().map(|window| window.node).collect()),
     };
     let listed = || windows.iter().flat_map(|window| &window.node_scores);
     let scores = NodeScores {
-        counts: PyArray1::from_iter(py, windows.iter().map(|own| own.node_scores.len() as u32)),
-        nodes: PyArray1::from_iter(py, listed().map(|&(node, _)| node)),
-        scores: PyArray1::from_iter(py, listed().map(|&(_, score)| score)),
+        counts: Array(windows.iter().map(|own| own.node_scores.len() as u32).collect()),
+        nodes: Array(listed().map(|&(node, _)| node).collect()),
+        scores: Array(listed().map(|&(_, score)| score).collect()),
     };
     Ok(Findings { timeline, scores })
 }
 
 #[pyfunction]
-pub fn against_earlier<'py>(
-    py: Python<'py>,
+pub fn against_earlier(
     maxima: PyReadonlyArray1<f64>,
     ell: usize,
     job: Job,
-) -> PyResult<Array<'py, f64>> {
+) -> PyResult<Array<f64>> {
     let maxima = maxima.as_slice()?;
-    Ok(job.run(py, |watch| kernel::against_earlier(maxima, ell, watch))?.into_pyarray(py))
+    job.run(|watch| kernel::against_earlier(maxima, ell, watch)).map(Array)
 }

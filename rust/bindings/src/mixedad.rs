@@ -1,9 +1,8 @@
-use numpy::PyArray1;
 use oddgraph_core::mixedad::{self as kernel, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::Job;
-use crate::graph::{Array, Attributes, Graph};
+use crate::doorway::{Array, Job};
+use crate::graph::{Attributes, Graph};
 
 #[derive(FromPyObject)]
 pub struct Settings {
@@ -15,18 +14,18 @@ pub struct Settings {
 }
 
 #[derive(IntoPyObject)]
-pub struct Findings<'py> {
-    verdicts: Verdicts<'py>,
+pub struct Findings {
+    verdicts: Verdicts,
     communities: Vec<Community>,
 }
 
 #[derive(IntoPyObject)]
-struct Verdicts<'py> {
-    kind: Array<'py, u32>,
-    community: Array<'py, u32>,
-    values_held: Array<'py, u32>,
-    links: Array<'py, u32>,
-    links_inside: Array<'py, u32>,
+struct Verdicts {
+    kind: Array<u32>,
+    community: Array<u32>,
+    values_held: Array<u32>,
+    links: Array<u32>,
+    links_inside: Array<u32>,
 }
 
 #[derive(IntoPyObject)]
@@ -37,19 +36,18 @@ struct Community {
 }
 
 #[pyfunction]
-pub fn mixedad<'py>(
-    py: Python<'py>,
+pub fn mixedad(
     graph: &Graph,
     attributes: &Attributes,
     settings: Settings,
     job: Job,
-) -> PyResult<Findings<'py>> {
+) -> PyResult<Findings> {
     let Settings { alpha, theta, gamma, merge_overlap, min_size } = settings;
     let settings = kernel::Settings { alpha, theta, gamma, merge_overlap, min_size };
     let kernel::Findings { verdicts, communities } =
-        job.run(py, |watch| kernel::mixedad(&graph.inner, &attributes.inner, &settings, watch))?;
+        job.run(|watch| kernel::mixedad(&graph.inner, &attributes.inner, &settings, watch))?;
 
-    let column = |field: fn(&Verdict) -> u32| PyArray1::from_iter(py, verdicts.iter().map(field));
+    let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert =
         |kernel::Community { size, principal, holders }| Community { size, principal, holders };
     Ok(Findings {

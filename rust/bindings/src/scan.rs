@@ -5,9 +5,9 @@ use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{Job, to_python};
+use crate::doorway::{Array, Job, to_python};
 use crate::events::Series;
-use crate::graph::{Array, EdgeArrays, edge_arrays};
+use crate::graph::{EdgeArrays, edge_arrays};
 
 #[derive(FromPyObject)]
 pub struct RunArguments<'py> {
@@ -35,23 +35,23 @@ impl RunArguments<'_> {
 }
 
 /// A window's edges, and which are new.
-type MarkedEdges<'py> = (EdgeArrays<'py>, Array<'py, bool>);
+type MarkedEdges = (EdgeArrays, Array<bool>);
 
-fn marked<'py>(py: Python<'py>, Edges { window, is_new }: &Edges) -> MarkedEdges<'py> {
-    let edges = edge_arrays(py, &window.graph, |node| window.nodes[node as usize]);
-    (edges, is_new.clone().into_pyarray(py))
+fn marked(Edges { window, is_new }: &Edges) -> MarkedEdges {
+    let edges = edge_arrays(&window.graph, |node| window.nodes[node as usize]);
+    (edges, Array(is_new.clone()))
 }
 
 #[derive(IntoPyObject)]
-struct Verdicts<'py> {
-    score: Array<'py, f64>,
-    p_value: Array<'py, f64>,
+struct Verdicts {
+    score: Array<f64>,
+    p_value: Array<f64>,
     alerts: Vec<Alert>,
 }
 
-fn verdicts(py: Python<'_>, Findings { scores, p_values, alerts }: Findings) -> Verdicts<'_> {
+fn verdicts(Findings { scores, p_values, alerts }: Findings) -> Verdicts {
     let alerts = alerts.into_iter().map(Alert).collect();
-    Verdicts { score: scores.into_pyarray(py), p_value: p_values.into_pyarray(py), alerts }
+    Verdicts { score: Array(scores), p_value: Array(p_values), alerts }
 }
 
 #[pyclass(module = "oddgraph._core")]
@@ -81,50 +81,31 @@ impl Engine {
         self.0.is_settled()
     }
 
-    fn judge<'py>(
-        &mut self,
-        py: Python<'py>,
-        series: &Series,
-        run: RunArguments,
-        job: Job,
-    ) -> PyResult<Verdicts<'py>> {
+    fn judge(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
         let judge = |watch: &_| self.0.judge(&series.inner, &run, watch);
-        Ok(verdicts(py, job.run_over(py, series.items(), judge)?))
+        Ok(verdicts(job.run_over(series.items(), judge)?))
     }
 
-    fn remember<'py>(
+    fn remember(
         &mut self,
-        py: Python<'py>,
         series: &Series,
         run: RunArguments,
         job: Job,
-    ) -> PyResult<(usize, Option<MarkedEdges<'py>>)> {
+    ) -> PyResult<(usize, Option<MarkedEdges>)> {
         let run = run.as_run()?;
-        let (count, last) = job.run(py, |watch| self.0.remember(&series.inner, &run, watch))?;
-        Ok((count, last.map(|edges| marked(py, &edges))))
+        let (count, last) = job.run(|watch| self.0.remember(&series.inner, &run, watch))?;
+        Ok((count, last.map(|edges| marked(&edges))))
     }
 
-    fn digest(
-        &mut self,
-        py: Python<'_>,
-        series: &Series,
-        run: RunArguments,
-        job: Job,
-    ) -> PyResult<Digest> {
+    fn digest(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Digest> {
         let run = run.as_run()?;
-        job.run(py, |watch| self.0.digest(&series.inner, &run, watch)).map(Digest)
+        job.run(|watch| self.0.digest(&series.inner, &run, watch)).map(Digest)
     }
 
-    fn judge_digest<'py>(
-        &mut self,
-        py: Python<'py>,
-        digest: &Digest,
-        run: RunArguments,
-        job: Job,
-    ) -> PyResult<Verdicts<'py>> {
+    fn judge_digest(&mut self, digest: &Digest, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
-        Ok(verdicts(py, job.run(py, |watch| self.0.judge_digest(&digest.0, &run, watch))?))
+        Ok(verdicts(job.run(|watch| self.0.judge_digest(&digest.0, &run, watch))?))
     }
 }
 
@@ -168,9 +149,9 @@ impl Alert {
     }
 
     #[getter]
-    fn edges<'py>(&self, py: Python<'py>) -> PyResult<MarkedEdges<'py>> {
+    fn edges(&self) -> PyResult<MarkedEdges> {
         let absent = || PyAttributeError::new_err("an alert from a digest has no edges");
-        Ok(marked(py, self.0.edges.as_ref().ok_or_else(absent)?))
+        Ok(marked(self.0.edges.as_ref().ok_or_else(absent)?))
     }
 }
 
@@ -188,7 +169,7 @@ pub fn measure_history<'py>(
     job: Job,
 ) -> PyResult<History<'py>> {
     let measure = |watch: &_| scan::measure_history(&series.inner, node, watch);
-    let [values, values_if_new] = job.run_over(py, series.items(), measure)?.map(|rows| {
+    let [values, values_if_new] = job.run_over(series.items(), measure)?.map(|rows| {
         let shape = [rows.len(), scan::CHANNELS];
         rows.into_flattened().into_pyarray(py).reshape(shape)
     });
@@ -197,17 +178,16 @@ pub fn measure_history<'py>(
 
 /// 7 and "7" have the same key.
 #[pyfunction]
-pub fn keys_of<'py>(py: Python<'py>, ids: Vec<Bound<'py, PyAny>>) -> PyResult<Array<'py, u64>> {
-    let key = |id: &Bound<'py, PyAny>| Ok(scan::key_of_text(&id.str()?.to_cow()?));
-    Ok(ids.iter().map(key).collect::<PyResult<Vec<_>>>()?.into_pyarray(py))
+pub fn keys_of(ids: Vec<Bound<PyAny>>) -> PyResult<Array<u64>> {
+    let key = |id: &Bound<PyAny>| Ok(scan::key_of_text(&id.str()?.to_cow()?));
+    ids.iter().map(key).collect::<PyResult<_>>().map(Array)
 }
 
 #[pyfunction]
-pub fn keys_within<'py>(
-    py: Python<'py>,
+pub fn keys_within(
     parts: PyReadonlyArray1<u64>,
     keys: PyReadonlyArray1<u64>,
-) -> PyResult<Array<'py, u64>> {
+) -> PyResult<Array<u64>> {
     let pairs = parts.as_slice()?.iter().zip(keys.as_slice()?);
-    Ok(Vec::from_iter(pairs.map(|(&part, &key)| scan::key_within(part, key))).into_pyarray(py))
+    Ok(Array(pairs.map(|(&part, &key)| scan::key_within(part, key)).collect()))
 }

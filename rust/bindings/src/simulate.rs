@@ -1,40 +1,32 @@
-use numpy::IntoPyArray;
 use oddgraph_core::simulate::{self, BlockModel};
 use pyo3::prelude::*;
 
-use crate::doorway::Job;
-use crate::graph::Array;
+use crate::doorway::{Array, Job};
 use crate::locality::ScanArguments;
 
 /// Tails, heads and windows.
-type EventArrays<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py, u32>);
+type EventArrays = (Array<u32>, Array<u32>, Array<u32>);
 
 #[pyfunction]
-pub fn block_edges<'py>(
-    py: Python<'py>,
+pub fn block_edges(
     sizes: Vec<u32>,
     chances: Vec<f64>,
     first: usize,
     stop: usize,
     seed: u64,
     job: Job,
-) -> PyResult<EventArrays<'py>> {
-    let events = job.run(py, |watch| {
+) -> PyResult<EventArrays> {
+    let events = job.run(|watch| {
         let model = BlockModel::new(&sizes, chances)?;
         simulate::sample_series(&model, first..stop, seed, watch)
     })?;
-    Ok((
-        events.tails.into_pyarray(py),
-        events.heads.into_pyarray(py),
-        events.windows.into_pyarray(py),
-    ))
+    Ok((Array(events.tails), Array(events.heads), Array(events.windows)))
 }
 
 /// The statistic under the null and then the alternative, replicate after replicate.
 #[pyfunction]
 #[allow(clippy::too_many_arguments)]
-pub fn replicate_statistics<'py>(
-    py: Python<'py>,
+pub fn replicate_statistics(
     sizes: Vec<u32>,
     null: Vec<f64>,
     alternative: Vec<f64>,
@@ -43,11 +35,11 @@ pub fn replicate_statistics<'py>(
     stop: usize,
     seed: u64,
     job: Job,
-) -> PyResult<Array<'py, f64>> {
+) -> PyResult<Array<f64>> {
     let settings = settings.parse()?;
-    let statistics = job.run(py, |watch| {
+    let statistics = job.run(|watch| {
         let models = [BlockModel::new(&sizes, null)?, BlockModel::new(&sizes, alternative)?];
         simulate::replicate_statistics(&models, &settings, first..stop, seed, watch)
     })?;
-    Ok(statistics.into_flattened().into_pyarray(py))
+    Ok(Array(statistics.into_flattened()))
 }

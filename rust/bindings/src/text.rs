@@ -4,7 +4,7 @@ use std::sync::OnceLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
-use numpy::{IntoPyArray, PyReadonlyArray1};
+use numpy::PyReadonlyArray1;
 use oddgraph_core::Error;
 use oddgraph_core::text::{self, Chunk, DateOrder, Fault, Plan};
 use pyo3::exceptions::PyIndexError;
@@ -13,9 +13,7 @@ use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyCapsule, PyIterator, PyList};
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{InputError, Job, to_python};
-use crate::factorize::to_arrays;
-use crate::graph::Array;
+use crate::doorway::{Array, InputError, Job, to_python};
 
 pyo3::create_exception!(oddgraph._core, BadLine, pyo3::exceptions::PyValueError);
 
@@ -35,9 +33,9 @@ impl Cells {
 
     /// The table has one column, of text.
     #[staticmethod]
-    fn from_arrow(py: Python<'_>, table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
+    fn from_arrow(table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
         let stream = open_stream(&table)?;
-        job.run(py, |watch| {
+        job.run(|watch| {
             let mut chunks = Vec::new();
             for batch in stream {
                 let batch = batch.map_err(unreadable)?;
@@ -85,24 +83,18 @@ impl Cells {
         Cells(self.0.iter().zip(other.0.iter()).map(join).collect())
     }
 
-    fn numbers<'py>(
+    fn numbers(
         &self,
-        py: Python<'py>,
         decimal_comma: bool,
         blanks: Vec<String>,
         job: Job,
-    ) -> PyResult<(Array<'py, f64>, Array<'py, u8>)> {
+    ) -> PyResult<(Array<f64>, Array<u8>)> {
         let read = |watch: &_| text::read_numbers(&self.0, decimal_comma, &blanks, watch);
-        let (values, forms) = job.run_over(py, ITEMS_PER_CELL * self.0.count(), read)?;
-        Ok((values.into_pyarray(py), forms.into_pyarray(py)))
+        let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
+        Ok((Array(values), Array(forms)))
     }
 
-    fn dates<'py>(
-        &self,
-        py: Python<'py>,
-        first: &str,
-        job: Job,
-    ) -> PyResult<(Array<'py, i64>, Array<'py, u8>)> {
+    fn dates(&self, first: &str, job: Job) -> PyResult<(Array<i64>, Array<u8>)> {
         let order = match first {
             "day" => DateOrder::DayFirst,
             "month" => DateOrder::MonthFirst,
@@ -110,8 +102,8 @@ impl Cells {
             other => return Err(InputError::new_err(format!("unknown order {other:?}"))),
         };
         let read = |watch: &_| text::read_dates(&self.0, order, watch);
-        let (values, forms) = job.run_over(py, ITEMS_PER_CELL * self.0.count(), read)?;
-        Ok((values.into_pyarray(py), forms.into_pyarray(py)))
+        let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
+        Ok((Array(values), Array(forms)))
     }
 }
 
@@ -120,10 +112,10 @@ fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
 }
 
 #[derive(IntoPyObject)]
-pub struct Sheet<'py> {
+pub struct Sheet {
     rows: usize,
     labels: Cells,
-    codes: Vec<Array<'py, u32>>,
+    codes: Vec<Array<u32>>,
     texts: Vec<Cells>,
     lines: Vec<(usize, usize)>,
     repeated_headers: usize,
@@ -133,8 +125,7 @@ pub struct Sheet<'py> {
 #[pyfunction]
 #[pyo3(signature = (blocks, *, delimiter, comment, width, header, ids, texts, job))]
 #[allow(clippy::too_many_arguments)]
-pub fn read_delimited<'py>(
-    py: Python<'py>,
+pub fn read_delimited(
     blocks: Py<PyIterator>,
     delimiter: char,
     comment: Option<char>,
@@ -143,7 +134,7 @@ pub fn read_delimited<'py>(
     ids: Vec<usize>,
     texts: Vec<usize>,
     job: Job,
-) -> PyResult<Sheet<'py>> {
+) -> PyResult<Sheet> {
     let (delimiter, comment) = (ascii(delimiter)?, comment.map(ascii).transpose()?);
     let plan = Plan { delimiter, comment, width, header, ids, texts };
     let failure = OnceLock::new();
@@ -154,7 +145,7 @@ pub fn read_delimited<'py>(
             bytes.map_err(|error| failure.set(error)).ok()
         })?
     };
-    let outcome = job.run(py, |watch| text::read_delimited(std::iter::from_fn(next), &plan, watch));
+    let outcome = job.run(|watch| text::read_delimited(std::iter::from_fn(next), &plan, watch));
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }
@@ -164,7 +155,7 @@ pub fn read_delimited<'py>(
             Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
             Fault::Ragged(cells) => BadLine::new_err((line, "width", cells)),
         })?;
-    let (labels, codes) = (Cells(ids.labels), to_arrays(py, ids.codes));
+    let (labels, codes) = (Cells(ids.labels), ids.codes.into_iter().map(Array).collect());
     let texts = texts.into_iter().map(Cells).collect();
     Ok(Sheet { rows, labels, codes, texts, lines, repeated_headers })
 }
