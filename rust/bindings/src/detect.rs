@@ -60,7 +60,7 @@ pub fn detect(
         second_side,
     };
     let kernel::Findings { verdicts, communities, rings } =
-        job.run(|watch| kernel::detect(&input, threshold, watch))?;
+        job.run(|cancel| kernel::detect(&input, threshold, cancel))?;
 
     let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert = |kernel::Community { size, cohesion, markers }| {

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use numpy::{Element, PyArray1};
-use oddgraph_core::{Error, Progress, Result, Watch};
+use oddgraph_core::{CancelToken, Error, Progress, Result};
 use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
@@ -25,22 +25,25 @@ pub struct Job<'py> {
 }
 
 impl Job<'_> {
-    pub fn run<T: Send>(&self, kernel: impl FnOnce(&Watch) -> Result<T> + Send) -> PyResult<T> {
+    pub fn run<T: Send>(
+        &self,
+        kernel: impl FnOnce(&CancelToken) -> Result<T> + Send,
+    ) -> PyResult<T> {
         let (py, report) = (self.progress.py(), self.progress.as_unbound());
         let pool = pool(py, self.threads)?;
-        let watch = &Watch::default();
+        let cancel = &CancelToken::default();
         // Only the main thread sees signals, so it waits here while the pool works.
         let outcome = py.detach(|| {
             pool.in_place_scope(|scope| {
                 let (sender, receiver) = channel();
-                scope.spawn(move |_| drop(sender.send(kernel(watch))));
+                scope.spawn(move |_| drop(sender.send(kernel(cancel))));
                 loop {
                     match receiver.recv_timeout(POLL) {
                         Ok(outcome) => return Ok(outcome),
                         // The kernel panicked, and the scope raises that as it ends.
                         Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::Interrupted)),
                         Err(RecvTimeoutError::Timeout) => {
-                            poll(report, watch.progress()).inspect_err(|_| watch.stop())?;
+                            poll(report, cancel.progress()).inspect_err(|_| cancel.cancel())?;
                         }
                     }
                 }
@@ -54,12 +57,12 @@ impl Job<'_> {
     pub fn run_over<T: Send>(
         &self,
         items: usize,
-        kernel: impl FnOnce(&Watch) -> Result<T> + Send,
+        kernel: impl FnOnce(&CancelToken) -> Result<T> + Send,
     ) -> PyResult<T> {
         if items > FEW_ITEMS {
             return self.run(kernel);
         }
-        self.progress.py().detach(|| kernel(&Watch::default())).map_err(to_python)
+        self.progress.py().detach(|| kernel(&CancelToken::default())).map_err(to_python)
     }
 }
 

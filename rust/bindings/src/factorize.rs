@@ -2,7 +2,7 @@
 
 use numpy::PyReadonlyArray1;
 use oddgraph_core::text;
-use oddgraph_core::util::factorize::{self, Numbered};
+use oddgraph_core::util::factorize::{self, Factorized};
 use pyo3::prelude::*;
 
 use crate::doorway::{Array, Job};
@@ -15,8 +15,8 @@ pub fn factorize_integers(
 ) -> PyResult<(Array<i64>, Vec<Array<u32>>)> {
     let columns = columns.iter().map(|column| column.as_slice()).collect::<Result<Vec<_>, _>>()?;
     let cells = columns.iter().map(|column| column.len()).sum();
-    let Numbered { labels, codes } =
-        job.run_over(cells, |watch| factorize::factorize_integers(&columns, watch))?;
+    let Factorized { labels, codes } =
+        job.run_over(cells, |cancel| factorize::factorize_integers(&columns, cancel))?;
     Ok((Array(labels), codes.into_iter().map(Array).collect()))
 }
 
@@ -24,7 +24,7 @@ pub fn factorize_integers(
 pub fn factorize_text(columns: Vec<PyRef<Cells>>, job: Job) -> PyResult<(Cells, Vec<Array<u32>>)> {
     let columns = Vec::from_iter(columns.iter().map(|column| &column.0));
     let items = ITEMS_PER_CELL * columns.iter().map(|column| column.count()).sum::<usize>();
-    let Numbered { labels, codes } =
-        job.run_over(items, |watch| text::factorize_text(&columns, watch))?;
+    let Factorized { labels, codes } =
+        job.run_over(items, |cancel| text::factorize_text(&columns, cancel))?;
     Ok((Cells(labels), codes.into_iter().map(Array).collect()))
 }

@@ -1,7 +1,7 @@
 //! Graphs and their attributes. Both are frozen and own their arrays.
 
 use numpy::{PyArrayMethods, PyReadonlyArray1};
-use oddgraph_core::graph::attributes::{self, Cells, Field};
+use oddgraph_core::graph::attributes::{self, Codes, Field};
 use oddgraph_core::{Lists, Rows};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -47,8 +47,8 @@ impl Graph {
     #[new]
     fn new(nodes: usize, directed: bool, rows: RowArrays, job: Job) -> PyResult<Self> {
         let rows = rows.as_rows()?;
-        let (inner, cleaning) = job.run_over(nodes.max(rows.tails.len()), |watch| {
-            oddgraph_core::Graph::new(nodes, directed, rows, watch)
+        let (inner, cleaning) = job.run_over(nodes.max(rows.tails.len()), |cancel| {
+            oddgraph_core::Graph::new(nodes, directed, rows, cancel)
         })?;
         Ok(Graph { inner, loops: cleaning.loops, repeats: cleaning.repeats })
     }
@@ -77,22 +77,22 @@ impl Attributes {
     #[new]
     fn new(nodes: usize, fields: Vec<FieldArrays>, job: Job) -> PyResult<Self> {
         let fields = fields.iter().map(|(values, codes, offsets)| {
-            let cells = match offsets {
-                None => Cells::Single(codes.as_slice()?),
-                Some(offsets) => Cells::Bag(
+            let codes = match offsets {
+                None => Codes::Single(codes.as_slice()?),
+                Some(offsets) => Codes::Bag(
                     Lists::from_parts(offsets.to_vec()?, codes.to_vec()?).map_err(to_python)?,
                 ),
             };
-            Ok(Field { values: *values, cells })
+            Ok(Field { values: *values, codes })
         });
         let fields = fields.collect::<PyResult<Vec<_>>>()?;
-        let inner = job.run(|watch| attributes::Attributes::new(nodes, &fields, watch))?;
+        let inner = job.run(|cancel| attributes::Attributes::new(nodes, &fields, cancel))?;
         Ok(Attributes { inner })
     }
 
     fn select(&self, nodes: PyReadonlyArray1<u32>, job: Job) -> PyResult<Self> {
         let nodes = nodes.as_slice()?;
-        Ok(Attributes { inner: job.run(|watch| self.inner.reordered(nodes, watch))? })
+        Ok(Attributes { inner: job.run(|cancel| self.inner.reordered(nodes, cancel))? })
     }
 
     fn tokens_of(
@@ -101,7 +101,7 @@ impl Attributes {
         job: Job,
     ) -> PyResult<(Array<u32>, Array<u32>)> {
         let nodes = nodes.as_slice()?;
-        let (offsets, tokens) = job.run(|watch| self.inner.tokens_of(nodes, watch))?.into_parts();
+        let (offsets, tokens) = job.run(|cancel| self.inner.tokens_of(nodes, cancel))?.into_parts();
         Ok((Array(offsets), Array(tokens)))
     }
 }

@@ -45,7 +45,7 @@ pub fn mixedad(
     let Settings { alpha, theta, gamma, merge_overlap, min_size } = settings;
     let settings = kernel::Settings { alpha, theta, gamma, merge_overlap, min_size };
     let kernel::Findings { verdicts, communities } =
-        job.run(|watch| kernel::mixedad(&graph.inner, &attributes.inner, &settings, watch))?;
+        job.run(|cancel| kernel::mixedad(&graph.inner, &attributes.inner, &settings, cancel))?;
 
     let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert =

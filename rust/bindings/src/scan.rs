@@ -83,7 +83,7 @@ impl Engine {
 
     fn judge(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
-        let judge = |watch: &_| self.0.judge(&series.inner, &run, watch);
+        let judge = |cancel: &_| self.0.judge(&series.inner, &run, cancel);
         Ok(verdicts(job.run_over(series.items(), judge)?))
     }
 
@@ -94,18 +94,18 @@ impl Engine {
         job: Job,
     ) -> PyResult<(usize, Option<MarkedEdges>)> {
         let run = run.as_run()?;
-        let (count, last) = job.run(|watch| self.0.remember(&series.inner, &run, watch))?;
+        let (count, last) = job.run(|cancel| self.0.remember(&series.inner, &run, cancel))?;
         Ok((count, last.map(|edges| marked(&edges))))
     }
 
     fn digest(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Digest> {
         let run = run.as_run()?;
-        job.run(|watch| self.0.digest(&series.inner, &run, watch)).map(Digest)
+        job.run(|cancel| self.0.digest(&series.inner, &run, cancel)).map(Digest)
     }
 
     fn judge_digest(&mut self, digest: &Digest, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
-        Ok(verdicts(job.run(|watch| self.0.judge_digest(&digest.0, &run, watch))?))
+        Ok(verdicts(job.run(|cancel| self.0.judge_digest(&digest.0, &run, cancel))?))
     }
 }
 
@@ -142,8 +142,13 @@ impl Alert {
 
     #[getter]
     fn suspects(&self) -> Vec<Suspect> {
-        let convert = |&scan::Suspect { node, score, p_value, channel: measure, values, usual }| {
-            Suspect { node, score, p_value, measure, values, usual }
+        let convert = |&scan::Suspect { node, score, p_value, measure, values, usual }| Suspect {
+            node,
+            score,
+            p_value,
+            measure,
+            values,
+            usual,
         };
         self.0.suspects.iter().map(convert).collect()
     }
@@ -168,9 +173,9 @@ pub fn measure_history<'py>(
     node: u32,
     job: Job,
 ) -> PyResult<History<'py>> {
-    let measure = |watch: &_| scan::measure_history(&series.inner, node, watch);
+    let measure = |cancel: &_| scan::measure_history(&series.inner, node, cancel);
     let [values, values_if_new] = job.run_over(series.items(), measure)?.map(|rows| {
-        let shape = [rows.len(), scan::CHANNELS];
+        let shape = [rows.len(), scan::MEASURES];
         rows.into_flattened().into_pyarray(py).reshape(shape)
     });
     Ok(History { values: values?, values_if_new: values_if_new? })

@@ -6,7 +6,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use numpy::PyReadonlyArray1;
 use oddgraph_core::Error;
-use oddgraph_core::text::{self, Chunk, DateOrder, Fault, Plan};
+use oddgraph_core::text::{self, Chunk, DateOrder, Fault, ReadOptions};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
@@ -35,13 +35,13 @@ impl Cells {
     #[staticmethod]
     fn from_arrow(table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
         let stream = open_stream(&table)?;
-        job.run(|watch| {
+        job.run(|cancel| {
             let mut chunks = Vec::new();
             for batch in stream {
                 let batch = batch.map_err(unreadable)?;
                 let cells = batch.columns().first().ok_or_else(|| unreadable("no column"))?;
                 for start in (0..cells.len()).step_by(text::Cells::CHUNK) {
-                    watch.check()?;
+                    cancel.check()?;
                     let cells = cells.slice(start, text::Cells::CHUNK.min(cells.len() - start));
                     let chunk = (cells.as_string_opt::<i32>().map(chunk_of))
                         .or_else(|| cells.as_string_opt::<i64>().map(chunk_of))
@@ -89,7 +89,7 @@ impl Cells {
         blanks: Vec<String>,
         job: Job,
     ) -> PyResult<(Array<f64>, Array<u8>)> {
-        let read = |watch: &_| text::read_numbers(&self.0, decimal_comma, &blanks, watch);
+        let read = |cancel: &_| text::read_numbers(&self.0, decimal_comma, &blanks, cancel);
         let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((Array(values), Array(forms)))
     }
@@ -101,7 +101,7 @@ impl Cells {
             "year" => DateOrder::YearFirst,
             other => return Err(InputError::new_err(format!("unknown order {other:?}"))),
         };
-        let read = |watch: &_| text::read_dates(&self.0, order, watch);
+        let read = |cancel: &_| text::read_dates(&self.0, order, cancel);
         let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((Array(values), Array(forms)))
     }
@@ -112,7 +112,7 @@ fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
 }
 
 #[derive(IntoPyObject)]
-pub struct Sheet {
+pub struct Table {
     rows: usize,
     labels: Cells,
     codes: Vec<Array<u32>>,
@@ -134,9 +134,9 @@ pub fn read_delimited(
     ids: Vec<usize>,
     texts: Vec<usize>,
     job: Job,
-) -> PyResult<Sheet> {
+) -> PyResult<Table> {
     let (delimiter, comment) = (ascii(delimiter)?, comment.map(ascii).transpose()?);
-    let plan = Plan { delimiter, comment, width, header, ids, texts };
+    let options = ReadOptions { delimiter, comment, width, header, ids, texts };
     let failure = OnceLock::new();
     let next = || {
         Python::try_attach(|py| {
@@ -145,11 +145,12 @@ pub fn read_delimited(
             bytes.map_err(|error| failure.set(error)).ok()
         })?
     };
-    let outcome = job.run(|watch| text::read_delimited(std::iter::from_fn(next), &plan, watch));
+    let outcome =
+        job.run(|cancel| text::read_delimited(std::iter::from_fn(next), &options, cancel));
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }
-    let text::Sheet { rows, ids, texts, lines, repeated_headers } =
+    let text::Table { rows, ids, texts, lines, repeated_headers } =
         outcome?.map_err(|(line, fault)| match fault {
             Fault::NotUtf8 => BadLine::new_err((line, "encoding", Vec::<String>::new())),
             Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
@@ -157,7 +158,7 @@ pub fn read_delimited(
         })?;
     let (labels, codes) = (Cells(ids.labels), ids.codes.into_iter().map(Array).collect());
     let texts = texts.into_iter().map(Cells).collect();
-    Ok(Sheet { rows, labels, codes, texts, lines, repeated_headers })
+    Ok(Table { rows, labels, codes, texts, lines, repeated_headers })
 }
 
 #[pyfunction]

@@ -25,7 +25,7 @@ pub mod text;
 pub mod util;
 
 pub use graph::{Cleaning, Graph, MAX_EDGES, MAX_NODES, MAX_WEIGHT, Rows};
-pub use util::cancel::{Progress, Watch};
+pub use util::cancel::{CancelToken, Progress};
 pub use util::error::{Error, Result};
 pub use util::lists::Lists;
 use util::parallel;

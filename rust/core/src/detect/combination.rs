@@ -4,13 +4,13 @@
 //! the mean of its neighbours' rows, is measured twice: by its plain length, which finds many
 //! small departures, and by its Mahalanobis length, which finds a broken correlation.
 
-use super::extreme::{Amount, Role, Tail, by_side, quantile, side_of};
+use super::extreme::{Amount, Role, TailTest, by_side, quantile, side_of};
 use super::likelihood::{log_mean, snapped};
 use crate::graph::canonical::Canonical;
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// A sum over columns dilutes what is odd, so less of a shift is expected than for one value.
-const TAIL: Tail = Tail { floor: 0.05, shift: 2.0, is_crowded: false };
+const TAIL: TailTest = TailTest { floor: 0.05, shift: 2.0, is_crowded: false };
 /// Nine tenths of a normal sample lie within this many deviations of its middle.
 const NORMAL_95: f64 = 1.6449;
 const CLIP: f64 = 6.0;
@@ -40,11 +40,11 @@ impl Combination {
         graph: &Canonical,
         amounts: &[Amount],
         sides: Option<&[bool]>,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         let nodes = graph.node_count();
         let standardised = parallel::map(amounts.len(), 1, |i| {
-            watch.check().map(|()| standardise(&amounts[i], graph, sides))
+            cancel.check().map(|()| standardise(&amounts[i], graph, sides))
         })?;
         let usable = (0..).zip(standardised).filter_map(|(amount, column)| Some((amount, column?)));
         let (columns, standardised): (Vec<u32>, Vec<_>) = usable.unzip();
@@ -60,16 +60,16 @@ impl Combination {
             return Ok(found);
         }
 
-        found.residuals = residuals(graph, standardised, watch)?;
+        found.residuals = residuals(graph, standardised, cancel)?;
         let complete: Vec<&[f64]> =
             found.residuals.chunks(width).filter(|row| !row.iter().any(|x| x.is_nan())).collect();
         if width <= MOST_CORRELATED && !complete.is_empty() {
-            found.precision = invert(covariance(&complete, watch)?, width);
+            found.precision = invert(covariance(&complete, cancel)?, width);
         }
         let [plain, whitened] = [false, true].map(|is_whitened| {
             let logs = parallel::map(nodes, 256, |node| {
                 let squared: f64 = found.contributions(node, is_whitened).sum();
-                watch.check().map(|()| (squared + 1e-9).ln() / 2.0)
+                cancel.check().map(|()| (squared + 1e-9).ln() / 2.0)
             });
             logs.map(|logs| TAIL.evidence(logs, sides))
         });
@@ -118,12 +118,12 @@ fn standardise(amount: &Amount, graph: &Canonical, sides: Option<&[bool]>) -> Op
     (is_common && !scales.contains(&0.0)).then_some(values)
 }
 
-fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, watch: &Watch) -> Result<Vec<f64>> {
+fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, cancel: &CancelToken) -> Result<Vec<f64>> {
     const NODES: usize = 512;
     let (nodes, width) = (graph.node_count(), columns.len());
     let mut rows = Vec::with_capacity(nodes * width);
     for node in 0..nodes {
-        watch.check()?;
+        cancel.check()?;
         rows.extend(columns.iter().map(|column| column[node]));
     }
     drop(columns);
@@ -132,7 +132,7 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, watch: &Watch) -> Result
     let jobs = parallel::ranges(nodes, NODES).zip(residuals.chunks_mut(NODES * width));
     parallel::for_each(jobs, |(nodes, block)| {
         for (node, sums) in nodes.zip(block.chunks_mut(width)) {
-            watch.check()?;
+            cancel.check()?;
             let neighbours = &graph.neighbours[node as u32];
             for &other in neighbours {
                 sums.iter_mut()
@@ -148,11 +148,11 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, watch: &Watch) -> Result
 }
 
 /// About zero, with the ridge added.
-fn covariance(rows: &[&[f64]], watch: &Watch) -> Result<Vec<f64>> {
+fn covariance(rows: &[&[f64]], cancel: &CancelToken) -> Result<Vec<f64>> {
     let (width, sample) = (rows[0].len(), rows.iter().step_by(rows.len().div_ceil(SAMPLE)));
     let (mut sums, count) = (vec![0.0; width * width], sample.len() as f64);
     for row in sample {
-        watch.check()?;
+        cancel.check()?;
         for (line, &x) in sums.chunks_mut(width).zip(*row) {
             line.iter_mut().zip(*row).for_each(|(sum, y)| *sum += x * y);
         }

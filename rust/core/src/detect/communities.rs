@@ -6,10 +6,10 @@ use super::bags::Bags;
 use super::likelihood::{snap, snapped};
 use super::partition::{Layout, Partition};
 use super::pass::{Misfit, Pass};
-use super::profile::Lens;
+use super::profile::ProfileTable;
 use super::sums::Sums;
 use crate::mixedad::UNLABELLED;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 /// Smaller communities have no profile.
 const MIN_SIZE: u32 = 5;
@@ -24,7 +24,7 @@ pub fn misfits(
     seeds: &[u32],
     evidence: &[f64],
     threshold: f64,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<Misfit>> {
     let (mut labels, evidence) = (layout.arrange(seeds), &layout.arrange(evidence));
     let Layout { neighbours, attributes, .. } = layout;
@@ -32,12 +32,12 @@ pub fn misfits(
     let mut scores: Vec<f64> = evidence.iter().copied().map(snap).collect();
     let mut totals = vec![(0.0, [0.0; 3]); labels.len()];
     let mut misfits = Vec::new();
-    watch.begin("fitting communities", CYCLES * (1 + PASSES));
+    cancel.report_stage("fitting communities", CYCLES * (1 + PASSES));
     for _ in 0..CYCLES {
-        labels = merge(layout, layout.partition(labels, 1), watch)?.labels;
-        watch.advance(1);
+        labels = merge(layout, layout.partition(labels, 1), cancel)?.labels;
+        cancel.report_steps(1);
         for _ in 0..PASSES {
-            misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, watch)?;
+            misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, cancel)?;
             scores = misfits.iter().map(|misfit| misfit.score).collect();
             labels = misfits
                 .iter()
@@ -47,7 +47,7 @@ pub fn misfits(
                 *score += misfit.score;
                 *by_kind = std::array::from_fn(|i| by_kind[i] + misfit.by_kind[i]);
             }
-            watch.advance(1);
+            cancel.report_steps(1);
         }
     }
     let mean = |total: f64| total / (CYCLES * PASSES) as f64;
@@ -61,16 +61,16 @@ const ROUNDS: usize = 8;
 /// The share of what a community's own profile explains that its target must explain too.
 const APPROVAL: f64 = 0.25;
 
-fn merge(layout: &Layout, mut partition: Partition, watch: &Watch) -> Result<Partition> {
+fn merge(layout: &Layout, mut partition: Partition, cancel: &CancelToken) -> Result<Partition> {
     // The target that refused each community, while neither has changed.
     let mut refusals = vec![UNLABELLED; partition.count()];
     for _ in 0..ROUNDS {
-        let members = partition.members(|_| true, watch)?;
-        let targets = propose(&layout.neighbours, &partition, &members, watch)?;
+        let members = partition.members(|_| true, cancel)?;
+        let targets = propose(&layout.neighbours, &partition, &members, cancel)?;
         let unless_refused =
             |(&target, &refusal)| if target == refusal { UNLABELLED } else { target };
         let untried = Vec::from_iter(targets.iter().zip(&refusals).map(unless_refused));
-        let is_approved = approve(&layout.attributes, &members, &untried, watch)?;
+        let is_approved = approve(&layout.attributes, &members, &untried, cancel)?;
 
         let mut merged = Vec::from_iter(0..partition.count() as u32);
         let mut is_changed = vec![false; partition.count()];
@@ -102,7 +102,7 @@ fn propose(
     neighbours: &Lists,
     partition: &Partition,
     members: &Lists,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<u32>> {
     let volume_of =
         |members: &[u32]| members.iter().map(|&node| i128::from(neighbours.len_of(node))).sum();
@@ -114,7 +114,7 @@ fn propose(
         links.clear();
         members[community as u32].iter().take(64).for_each(|&node| neighbours.prefetch(node));
         for &node in &members[community as u32] {
-            watch.check()?;
+            cancel.check()?;
             let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
             links.extend(labels.filter(|&label| label != UNLABELLED).map(|label| (label, 1)));
         }
@@ -131,24 +131,24 @@ fn approve(
     attributes: &Bags,
     members: &Lists,
     targets: &[u32],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<bool>> {
     let is_small = |community: u32| members.len_of(community) < MIN_SIZE;
     let proposals = targets.iter().copied().zip(0..).filter(|&(target, _)| target != UNLABELLED);
     let suitors = Lists::group(
         targets.len(),
         proposals.filter(|&(_, community)| !is_small(community)),
-        watch,
+        cancel,
     )?;
-    let scratch = || Lens::new(attributes);
-    let measured = parallel::map_with(targets.len(), 16, scratch, |lens, community| {
+    let scratch = || ProfileTable::new(attributes);
+    let measured = parallel::map_with(targets.len(), 16, scratch, |table, community| {
         let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
         if is_small(community) || (!is_suitor && suitors[community].is_empty()) {
             return Ok((0.0, Vec::new()));
         }
-        let gain = lens.fit(&members[community], watch)?;
+        let gain = table.fit(&members[community], cancel)?;
         let explained =
-            |&suitor: &u32| members[suitor].iter().map(|&node| lens.judge(node)[0]).sum();
+            |&suitor: &u32| members[suitor].iter().map(|&node| table.judge(node)[0]).sum();
         Ok((gain, suitors[community].iter().map(explained).collect::<Vec<f64>>()))
     })?;
 

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::likelihood::snapped;
 use crate::graph::attributes::{Attributes, Probe};
 use crate::util::prefetch;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 /// In place of the cosine of a node with itself, or with one that has no telling token.
 pub const SKIPPED: u32 = u32::MAX;
@@ -27,11 +27,11 @@ pub struct Cosine<'a> {
 }
 
 impl<'a> Cosine<'a> {
-    pub fn new(attributes: &'a Attributes, watch: &Watch) -> Result<Self> {
+    pub fn new(attributes: &'a Attributes, cancel: &CancelToken) -> Result<Self> {
         let nodes = attributes.node_count();
         let mut holders = vec![0; attributes.token_count()];
         for node in 0..nodes as u32 {
-            watch.check()?;
+            cancel.check()?;
             attributes.for_each_token(node, |token| holders[token as usize] += 1);
         }
         let weight = |holders: u32| ((nodes + 1) as f64 / f64::from(holders + 1)).ln();
@@ -40,21 +40,21 @@ impl<'a> Cosine<'a> {
         let norms = parallel::map(nodes, NODES, |node| {
             let mut sum = 0.0;
             attributes.for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
-            watch.check().map(|()| sum.sqrt())
+            cancel.check().map(|()| sum.sqrt())
         })?;
         Ok(Cosine { attributes, squared_weights, norms })
     }
 
     /// Compares each node with each of its partners, in the order of `partners.items()`.
-    pub fn compare(&self, partners: &Lists, watch: &Watch) -> Result<Vec<Comparison>> {
+    pub fn compare(&self, partners: &Lists, cancel: &CancelToken) -> Result<Vec<Comparison>> {
         let mut results = vec![Comparison::default(); partners.items().len()];
         let scratch = || Probe::new(self.attributes);
         parallel::for_each_with(
             partners.blocks_of(&mut results, NODES),
             scratch,
             |probe, (nodes, results)| {
-                watch.advance(nodes.len());
-                compare_block(self, probe, partners, nodes, results, watch)
+                cancel.report_steps(nodes.len());
+                compare_block(self, probe, partners, nodes, results, cancel)
             },
         )?;
         Ok(results)
@@ -68,7 +68,7 @@ vectorised! {
         partners: &Lists,
         nodes: Range<usize>,
         results: &mut [Comparison],
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<()> {
         let mut upcoming = partners.items()[partners.span(nodes.start as u32).start..].iter().skip(32);
         let mut results = results.iter_mut();
@@ -83,7 +83,7 @@ vectorised! {
             });
             let weights = &weight_of_bit.as_chunks::<8>().0[..bits.div_ceil(8)];
             for batch in partners[node].chunks(BATCH) {
-                watch.check()?;
+                cancel.check()?;
                 for &later in upcoming.by_ref().take(batch.len()) {
                     cosine.attributes.prefetch(later);
                     prefetch(&cosine.norms, later as usize);

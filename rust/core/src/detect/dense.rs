@@ -9,15 +9,15 @@ use std::hint::select_unpredictable;
 
 use foldhash::HashMap;
 
-use super::extreme::{Tail, by_side, quantile};
+use super::extreme::{TailTest, by_side, quantile};
 use super::likelihood::SNAP;
-use super::likeness::Cells;
+use super::likeness::Bins;
 use super::partition::Partition;
-use super::peeling::{SurpriseGraph, Surroundings, UNIT};
+use super::peeling::{LocalGraph, SurpriseGraph, UNIT};
 use crate::mixedad::UNLABELLED;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
-const TAIL: Tail = Tail { floor: 1.0, shift: 5.0, is_crowded: false };
+const TAIL: TailTest = TailTest { floor: 1.0, shift: 5.0, is_crowded: false };
 /// A few tight groups that make up a tenth of the nodes are communities. This many are a pattern.
 const MANY_RINGS: u128 = 4;
 /// Picking a member from `n` nodes explains this many times `ln n` of its surprise.
@@ -36,20 +36,20 @@ const LOOK_ALIKE: f64 = 8.0;
 
 /// The best ring that a node was found in.
 #[derive(Clone, Copy, Default)]
-struct Tie {
+struct BestRing {
     strength: i32,
     centre: u32,
 }
 
-impl Tie {
-    fn strongest(self, other: Tie) -> Tie {
+impl BestRing {
+    fn strongest(self, other: BestRing) -> BestRing {
         if (other.strength, !other.centre) > (self.strength, !self.centre) { other } else { self }
     }
 }
 
 pub struct Density<'a> {
     graph: SurpriseGraph<'a>,
-    ties: Vec<Tie>,
+    best: Vec<BestRing>,
     /// For each node, the log Bayes factor of being in a ring.
     pub evidence: Vec<f64>,
 }
@@ -58,30 +58,30 @@ impl<'a> Density<'a> {
     /// Searches are made in the `order` given, which changes only their speed.
     pub fn new(
         neighbours: &'a Lists,
-        likeness: &Cells,
+        likeness: &Bins,
         partition: &Partition,
         order: &[u32],
         sides: Option<&'a [bool]>,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
-        let surprise = surprises(neighbours, likeness, partition, sides.is_some(), watch)?;
+        let surprise = surprises(neighbours, likeness, partition, sides.is_some(), cancel)?;
         let cost = SEARCH_COST * (order.len() as f64).ln();
-        let graph = SurpriseGraph::new(neighbours, surprise, sides, (cost * UNIT) as u64, watch)?;
-        let ties = strongest_ties(&graph, order, watch)?;
-        let root = |(tie, own): (&Tie, &[u32])| match own {
+        let graph = SurpriseGraph::new(neighbours, surprise, sides, (cost * UNIT) as u64, cancel)?;
+        let best = best_rings(&graph, order, cancel)?;
+        let root = |(ring, own): (&BestRing, &[u32])| match own {
             [] => f64::NAN,
-            _ => (f64::from(tie.strength) / UNIT - cost).max(0.0).sqrt(),
+            _ => (f64::from(ring.strength) / UNIT - cost).max(0.0).sqrt(),
         };
-        let roots: Vec<f64> = ties.iter().zip(neighbours.iter()).map(root).collect();
+        let roots: Vec<f64> = best.iter().zip(neighbours.iter()).map(root).collect();
         let top_tenth = quantile(&mut by_side(&roots, None)[0], 9, 10);
-        let mut density = Density { graph, ties, evidence: Vec::new() };
+        let mut density = Density { graph, best, evidence: Vec::new() };
         let in_top: Vec<bool> = roots.iter().map(|&root| root >= top_tenth && root > 0.0).collect();
         let sizes: Vec<u128> =
-            density.rings(&in_top, watch)?.0.iter().map(|ring| ring.len() as u128).collect();
+            density.rings(&in_top, cancel)?.0.iter().map(|ring| ring.len() as u128).collect();
         // Counted by their sizes, so that a few small rings do not make a large one seem many.
         let is_crowded = sizes.iter().sum::<u128>().pow(2)
             >= MANY_RINGS * sizes.iter().map(|size| size * size).sum::<u128>();
-        density.evidence = Tail { is_crowded, ..TAIL }.evidence(roots.clone(), None);
+        density.evidence = TailTest { is_crowded, ..TAIL }.evidence(roots.clone(), None);
         for (evidence, root) in density.evidence.iter_mut().zip(roots) {
             *evidence = if root > 0.0 { *evidence } else { f64::NEG_INFINITY };
         }
@@ -90,12 +90,16 @@ impl<'a> Density<'a> {
 
     /// The rings of the dense nodes, joined where one holds a dense node of another.
     /// Gives their members, largest ring first, and the ring of each dense node.
-    pub fn rings(&self, is_dense: &[bool], watch: &Watch) -> Result<(Vec<Vec<u32>>, Vec<u32>)> {
+    pub fn rings(
+        &self,
+        is_dense: &[bool],
+        cancel: &CancelToken,
+    ) -> Result<(Vec<Vec<u32>>, Vec<u32>)> {
         let dense: Vec<u32> =
             (0..is_dense.len() as u32).filter(|&node| is_dense[node as usize]).collect();
-        let scratch = || Surroundings::new(is_dense.len());
-        let found: Vec<Vec<u32>> = parallel::map_with(dense.len(), 64, scratch, |around, i| {
-            let ring = around.ring(&self.graph, self.ties[dense[i] as usize].centre, watch)?;
+        let scratch = || LocalGraph::new(is_dense.len());
+        let found: Vec<Vec<u32>> = parallel::map_with(dense.len(), 64, scratch, |local, i| {
+            let ring = local.ring(&self.graph, self.best[dense[i] as usize].centre, cancel)?;
             Ok(ring.iter().map(|&(node, _)| node).collect())
         })?;
 
@@ -108,7 +112,7 @@ impl<'a> Density<'a> {
         }
         let mut members_by_root: HashMap<u32, BTreeSet<u32>> = HashMap::default();
         for (&node, members) in dense.iter().zip(found) {
-            watch.check()?;
+            cancel.check()?;
             members_by_root.entry(root_of(node, &mut parents)).or_default().extend(members);
         }
         let mut rings = Vec::from_iter(members_by_root);
@@ -133,20 +137,20 @@ fn root_of(mut node: u32, parents: &mut [u32]) -> u32 {
 /// For each arc, minus the logarithm of its chance, in `UNIT`s.
 fn surprises(
     neighbours: &Lists,
-    likeness: &Cells,
+    likeness: &Bins,
     partition: &Partition,
     is_two_sided: bool,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<u16>> {
     let (heads, labels) = (neighbours.items(), &partition.labels);
     let is_inside = |node: usize, arc: usize| labels[heads[arc] as usize] == labels[node];
-    let members = partition.members(|_| true, watch)?;
+    let members = partition.members(|_| true, cancel)?;
     // The log of how many times likelier than by degrees alone an edge is inside each community.
     let cohesion = parallel::map(partition.count(), 16, |community| {
         let (mut volume, mut inner, mut alike) = (0.0, 0, 0);
         let members = &members[community as u32];
         for (i, &node) in members.iter().enumerate() {
-            watch.check()?;
+            cancel.check()?;
             neighbours.prefetch_among(members, i, 4);
             volume += f64::from(neighbours.len_of(node));
             for arc in neighbours.span(node).filter(|&arc| is_inside(node as usize, arc)) {
@@ -184,24 +188,24 @@ fn surprises(
                 *surprise = (nats * weight * UNIT + 0.5) as u16;
             }
         }
-        watch.check()
+        cancel.check()
     })?;
     Ok(surprise)
 }
 
-fn strongest_ties(graph: &SurpriseGraph, order: &[u32], watch: &Watch) -> Result<Vec<Tie>> {
+fn best_rings(graph: &SurpriseGraph, order: &[u32], cancel: &CancelToken) -> Result<Vec<BestRing>> {
     let nodes = graph.node_count();
-    watch.begin("looking for rings", nodes);
-    let scratch = || (Surroundings::new(nodes), vec![Tie::default(); nodes]);
-    let parts = parallel::for_each_with(order.chunks(256), scratch, |(around, ties), centres| {
-        watch.advance(centres.len());
+    cancel.report_stage("looking for rings", nodes);
+    let scratch = || (LocalGraph::new(nodes), vec![BestRing::default(); nodes]);
+    let parts = parallel::for_each_with(order.chunks(256), scratch, |(local, best), centres| {
+        cancel.report_steps(centres.len());
         for (i, &centre) in centres.iter().enumerate() {
             graph.neighbours.prefetch_among(centres, i, 2);
-            for &(node, strength) in around.ring(graph, centre, watch)? {
-                ties[node as usize] = ties[node as usize].strongest(Tie { strength, centre });
+            for &(node, strength) in local.ring(graph, centre, cancel)? {
+                best[node as usize] = best[node as usize].strongest(BestRing { strength, centre });
             }
         }
         Ok(())
     })?;
-    Ok(parallel::combine(parts.into_iter().map(|(_, ties)| ties), Tie::strongest))
+    Ok(parallel::combine(parts.into_iter().map(|(_, best)| best), BestRing::strongest))
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use super::likelihood::snapped;
 use super::partition::{Layout, Partition};
 use super::sums::Sums;
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// Values held by under half of the members are listed only if they rank this high.
 const MOST_MINOR: usize = 20;
@@ -32,7 +32,7 @@ pub fn describe(
     layout: &Layout,
     partition: &Partition,
     is_flagged: &[bool],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<Community>> {
     let (neighbours, bags) = (&layout.neighbours, &layout.attributes);
     let partition =
@@ -49,19 +49,19 @@ pub fn describe(
         counted.for_each(|(token, count)| have_field[token.field as usize] += count);
     } else {
         for node in 0..neighbours.count() as u32 {
-            watch.check()?;
+            cancel.check()?;
             fields_of(node).for_each(|field| have_field[field as usize] += 1);
         }
     }
 
-    let normal = partition.members(|node| !is_flagged[node as usize], watch)?;
+    let normal = partition.members(|node| !is_flagged[node as usize], cancel)?;
     let scratch = || (Sums::new(bags.tokens.len()), Sums::new(have_field.len()));
     parallel::map_with(partition.count(), 16, scratch, |(holders, fields), community| {
         holders.clear();
         fields.clear();
         let (mut links, mut inside) = (0, 0);
         for &node in &normal[community as u32] {
-            watch.check()?;
+            cancel.check()?;
             holders.extend(bags.of_node[node].iter().map(|&token| (token, 1)));
             fields.extend(fields_of(node).map(|field| (field, 1)));
             links += neighbours[node].len();

@@ -2,9 +2,9 @@
 
 use super::likelihood::{log_sum, snapped};
 use crate::graph::canonical::Canonical;
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
-const TAIL: Tail = Tail { floor: 0.25, shift: 2.5, is_crowded: false };
+const TAIL: TailTest = TailTest { floor: 0.25, shift: 2.5, is_crowded: false };
 
 /// What a column of numbers is, which decides how it is tested.
 #[derive(Clone, Copy, PartialEq)]
@@ -53,17 +53,17 @@ pub fn extremes(
     graph: &Canonical,
     amounts: &[Amount],
     sides: Option<&[bool]>,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<Extreme>> {
     // Enough columns to keep the threads busy, and few enough to hold in memory.
     const AT_ONCE: usize = 16;
-    watch.begin("looking for extreme values", amounts.len());
+    cancel.report_stage("looking for extreme values", amounts.len());
     let nothing = Extreme { evidence: f64::NEG_INFINITY, amount: 0 };
     let mut running = vec![(nothing, f64::NEG_INFINITY, 0u32); graph.node_count()];
     for batch in parallel::ranges(amounts.len(), AT_ONCE) {
         let columns = parallel::map(batch.len(), 1, |i| {
-            watch.check()?;
-            watch.advance(1);
+            cancel.check()?;
+            cancel.report_steps(1);
             let distances = amounts[batch.start + i].centred(graph, sides);
             let logs =
                 distances.iter().map(|&x| if x == 0.0 { f64::NAN } else { x.abs().ln() }).collect();
@@ -86,7 +86,7 @@ pub fn extremes(
                 }
                 *total = log_sum(terms.map(|(_, evidence)| evidence).chain([*total]));
             }
-            watch.check()
+            cancel.check()
         })?;
     }
     let average = |(best, total, count): (Extreme, f64, u32)| Extreme {
@@ -101,7 +101,7 @@ const NORMAL_90: f64 = 1.2816;
 const NORMAL_75: f64 = 0.6745;
 
 #[derive(Clone, Copy)]
-pub struct Tail {
+pub struct TailTest {
     /// The least standard deviation that is believed.
     pub floor: f64,
     /// How many deviations up an anomaly is expected.
@@ -110,7 +110,7 @@ pub struct Tail {
     pub is_crowded: bool,
 }
 
-impl Tail {
+impl TailTest {
     /// The log Bayes factor of each value, for a shifted normal against the usual one. Each side
     /// of a two-sided graph has its own scale. NaN is left out, and stays NaN.
     pub fn evidence(self, mut values: Vec<f64>, sides: Option<&[bool]>) -> Vec<f64> {

@@ -25,7 +25,7 @@ use crate::graph::canonical::Canonical;
 use crate::mixedad::{Kind, UNLABELLED, links_inside};
 use crate::util::error::require;
 use crate::util::renumbered;
-use crate::{Graph, Result, Watch, mixedad, parallel};
+use crate::{CancelToken, Graph, Result, mixedad, parallel};
 use combination::Combination;
 use dense::Density;
 pub use describe::{Community, Marker};
@@ -70,26 +70,26 @@ pub struct Findings {
 }
 
 /// A node is flagged when its score passes `threshold`, the log odds against any one being odd.
-pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> {
+pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Findings> {
     let nodes = input.graph.node_count();
     require!(
         input.amounts.iter().all(|amount| amount.values.len() == nodes),
         "an amount lacks values"
     );
-    let graph = Canonical::new(input.graph, input.attributes, watch)?;
+    let graph = Canonical::new(input.graph, input.attributes, cancel)?;
     let sides: Option<Vec<bool>> =
         input.second_side.map(|first| graph.order.iter().map(|&node| node >= first).collect());
     let (neighbours, sides) = (&graph.neighbours, sides.as_deref());
 
-    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, watch)?;
-    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, watch)?, shared_tokens, watch)?;
-    let layout = Layout::new(&graph, &seeds, watch)?;
-    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, watch)?;
+    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, cancel)?;
+    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, cancel)?, shared_tokens, cancel)?;
+    let layout = Layout::new(&graph, &seeds, cancel)?;
+    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, cancel)?;
     let labels = misfits.iter().map(|misfit| misfit.community(misfit.score > threshold));
     let partition = Partition::compact(labels.collect(), 1);
-    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, watch)?;
-    let extremes = extreme::extremes(&graph, input.amounts, sides, watch)?;
-    let combination = Combination::new(&graph, input.amounts, sides, watch)?;
+    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, cancel)?;
+    let extremes = extreme::extremes(&graph, input.amounts, sides, cancel)?;
+    let combination = Combination::new(&graph, input.amounts, sides, cancel)?;
 
     let mut verdicts = parallel::map(nodes, 4096, |node| {
         let (misfit, extreme) = (misfits[node], extremes[node]);
@@ -108,7 +108,7 @@ pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> 
             Some(_) => (Kind::Extreme, combination.culprits(node)),
         };
         let arcs = neighbours.span(node as u32);
-        watch.check().map(|()| Verdict {
+        cancel.check().map(|()| Verdict {
             score,
             kind,
             community: misfit.community(kind == misfit.kind()),
@@ -124,11 +124,11 @@ pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> 
     let flags =
         |test: fn(Kind) -> bool| Vec::from_iter(verdicts.iter().map(|verdict| test(verdict.kind)));
     let communities =
-        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), watch)?;
-    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), watch)?;
+        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), cancel)?;
+    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), cancel)?;
     let inside = parallel::map_with(nodes, 1024, Vec::new, |buffer, node| {
         let own = &neighbours[node as u32];
-        watch.check().map(|()| match rings.get(ring_of[node] as usize) {
+        cancel.check().map(|()| match rings.get(ring_of[node] as usize) {
             Some(ring) => {
                 own.iter().filter(|other| ring.binary_search(other).is_ok()).count() as u32
             }

@@ -4,7 +4,7 @@ use super::bags::Bags;
 use crate::graph::canonical::Canonical;
 use crate::mixedad::UNLABELLED;
 use crate::util::{AHEAD, inverse, picked, renumbered};
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 pub struct Partition {
     pub labels: Vec<u32>,
@@ -60,10 +60,10 @@ impl Partition {
     }
 
     /// The ascending members of each community that pass `is_kept`.
-    pub fn members(&self, is_kept: impl Fn(u32) -> bool, watch: &Watch) -> Result<Lists> {
+    pub fn members(&self, is_kept: impl Fn(u32) -> bool, cancel: &CancelToken) -> Result<Lists> {
         let pairs = self.labels.iter().copied().zip(0..);
         let kept = pairs.filter(|&(label, node)| label != UNLABELLED && is_kept(node));
-        Lists::group(self.count(), kept, watch)
+        Lists::group(self.count(), kept, cancel)
     }
 }
 
@@ -78,17 +78,17 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(graph: &Canonical, labels: &[u32], watch: &Watch) -> Result<Self> {
+    pub fn new(graph: &Canonical, labels: &[u32], cancel: &CancelToken) -> Result<Self> {
         let nodes = graph.node_count();
-        let (_, order) = Lists::group(nodes, labels.iter().copied().zip(0..), watch)?.into_parts();
+        let (_, order) = Lists::group(nodes, labels.iter().copied().zip(0..), cancel)?.into_parts();
         let places = inverse(&order);
         let fill = |(): &mut (), place: u32, list: &mut Vec<u32>| {
             graph.neighbours.prefetch_among(&order, place as usize, AHEAD / 2);
             let own = &graph.neighbours[order[place as usize]];
             list.extend(own.iter().map(|&other| places[other as usize]));
         };
-        let neighbours = Lists::build(nodes, || (), fill, watch)?;
-        let attributes = Bags::of_attributes(&graph.attributes, &order, watch)?;
+        let neighbours = Lists::build(nodes, || (), fill, cancel)?;
+        let attributes = Bags::of_attributes(&graph.attributes, &order, cancel)?;
         Ok(Layout { order, places, neighbours, attributes })
     }
 

@@ -10,7 +10,7 @@ use super::partition::Partition;
 use super::profile::Profiles;
 use super::sums::{Votes, largest};
 use crate::mixedad::{Kind, UNLABELLED};
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 const BY_LINKS: usize = 4;
 const BY_ATTRIBUTES: usize = 2;
@@ -66,7 +66,7 @@ impl Pass<'_> {
         &self,
         partition: &Partition,
         last_scores: &[f64],
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Vec<Misfit>> {
         // One stranger blurs the profile of a small community enough to hide in it.
         let is_small =
@@ -77,11 +77,11 @@ impl Pass<'_> {
             (0..last_scores.len())
                 .map(|node| last_scores[node] > self.threshold || is_stranger(node)),
         );
-        let counted = partition.members(|node| !is_suspect[node as usize], watch)?;
-        let links = LinkBags::of_links(self.neighbours, partition, watch)?;
-        let by_attributes = Profiles::fit(self.attributes, &counted, 0.0, watch)?;
-        let by_links = Profiles::fit(&links, &counted, LINK_CORRELATION, watch)?;
-        let candidates = self.candidates(partition, last_scores, &links, &by_attributes, watch)?;
+        let counted = partition.members(|node| !is_suspect[node as usize], cancel)?;
+        let links = LinkBags::of_links(self.neighbours, partition, cancel)?;
+        let by_attributes = Profiles::fit(self.attributes, &counted, 0.0, cancel)?;
+        let by_links = Profiles::fit(&links, &counted, LINK_CORRELATION, cancel)?;
+        let candidates = self.candidates(partition, last_scores, &links, &by_attributes, cancel)?;
 
         // Members were judged as their profile was fitted. The others are judged a community at a
         // time, so that its profile is laid out once.
@@ -92,7 +92,7 @@ impl Pass<'_> {
             .zip(candidates.iter())
             .flat_map(|(node, list)| list.iter().map(move |&community| (community, node)));
         let others = pairs.clone().filter(|&(community, node)| !is_counted(node, community));
-        let applicants = Lists::group(partition.count(), others, watch)?;
+        let applicants = Lists::group(partition.count(), others, cancel)?;
         let starts = |c| [&applicants, &counted].map(|lists| lists.span(c).start as u32);
         let mut next = Vec::from_iter((0..partition.count() as u32).map(starts));
         let mut places = Vec::with_capacity(candidates.items().len());
@@ -100,8 +100,8 @@ impl Pass<'_> {
             let next = &mut next[community as usize][usize::from(is_counted(node, community))];
             places.push(std::mem::replace(next, *next + 1));
         });
-        let attribute_fits = by_attributes.judge(&applicants, watch)?;
-        let link_fits = by_links.judge(&applicants, watch)?;
+        let attribute_fits = by_attributes.judge(&applicants, cancel)?;
+        let link_fits = by_links.judge(&applicants, cancel)?;
 
         let labelled: f64 = partition.sizes.iter().copied().map(f64::from).sum();
         let priors: Vec<f64> =
@@ -117,7 +117,7 @@ impl Pass<'_> {
                 };
                 Candidate { community, prior, attributes, links }
             }));
-            watch.check().map(|()| weigh(options, self.evidence[node]))
+            cancel.check().map(|()| weigh(options, self.evidence[node]))
         })
     }
 
@@ -128,11 +128,11 @@ impl Pass<'_> {
         last_scores: &[f64],
         links: &LinkBags,
         profiles: &Profiles,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Lists> {
         // The fewer nodes vote, the longer the ballots can be for the same work.
         let voters = last_scores.iter().filter(|&&score| score >= SETTLED).count();
-        let ballots = profiles.ballots(BALLOT * last_scores.len() / voters.max(1), watch)?;
+        let ballots = profiles.ballots(BALLOT * last_scores.len() / voters.max(1), cancel)?;
         let scratch = || Votes::new(partition.count());
         let fill = |votes: &mut Votes, node: u32, found: &mut Vec<u32>| {
             let (start, own) = (found.len(), partition.labels[node as usize]);
@@ -151,7 +151,7 @@ impl Pass<'_> {
             tokens.clone().for_each(|&token| ballots.prefetch(token));
             votes.leaders(tokens.map(|&token| &ballots[token])).for_each(add);
         };
-        Lists::build(partition.labels.len(), scratch, fill, watch)
+        Lists::build(partition.labels.len(), scratch, fill, cancel)
     }
 }
 

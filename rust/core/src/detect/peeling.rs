@@ -9,7 +9,7 @@ use std::cmp::Reverse;
 
 use super::sums::Sums;
 use crate::util::AHEAD;
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 /// The most nodes that are peeled around a centre, and the longest list that is followed.
 const WIDTH: usize = 128;
@@ -41,7 +41,7 @@ impl<'a> SurpriseGraph<'a> {
         surprise: Vec<u16>,
         sides: Option<&'a [bool]>,
         negligible: u64,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         let fill = |(): &mut (), node: u32, onward: &mut Vec<(u32, u16)>| {
             let (own, surprises) = (&neighbours[node], &surprise[neighbours.span(node)]);
@@ -53,7 +53,7 @@ impl<'a> SurpriseGraph<'a> {
             let edges = own[skipped..].iter().copied().zip(surprises[skipped..].iter().copied());
             onward.extend(edges.take(WIDTH));
         };
-        let onward = Lists::build(neighbours.count(), || (), fill, watch)?;
+        let onward = Lists::build(neighbours.count(), || (), fill, cancel)?;
         Ok(SurpriseGraph { neighbours, surprise, sides, onward, negligible })
     }
 
@@ -71,7 +71,7 @@ impl<'a> SurpriseGraph<'a> {
 }
 
 /// The small weighted graph around one centre.
-pub struct Surroundings {
+pub struct LocalGraph {
     /// For each node of the graph, its place in `members`.
     places: Vec<u32>,
     /// The first `len` are in use.
@@ -84,10 +84,10 @@ pub struct Surroundings {
     ring: Vec<(u32, i32)>,
 }
 
-impl Surroundings {
+impl LocalGraph {
     pub fn new(nodes: usize) -> Self {
         let (edges, len, members, gains, ring) = Default::default();
-        Surroundings {
+        LocalGraph {
             places: vec![NOT_LOCAL; nodes],
             edges,
             len,
@@ -103,12 +103,12 @@ impl Surroundings {
         &mut self,
         graph: &SurpriseGraph,
         centre: u32,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<&[(u32, i32)]> {
         self.ring.clear();
         match graph.sides {
-            None => self.close_triangles(graph, centre, watch)?,
-            Some(_) => self.close_squares(graph, centre, watch)?,
+            None => self.close_triangles(graph, centre, cancel)?,
+            Some(_) => self.close_squares(graph, centre, cancel)?,
         }
         if self.len > 0 && self.add_up(graph, centre) > graph.negligible {
             self.lay_out(graph, centre);
@@ -124,12 +124,12 @@ impl Surroundings {
         centre: u32,
         edges: &mut Vec<Edge>,
         mut is_kept: impl FnMut(u32) -> bool,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<usize> {
         let (neighbours, mut len) = (&graph.neighbours[centre], 0);
         neighbours.iter().take(AHEAD).for_each(|&node| graph.onward.prefetch(node));
         for (i, &node) in neighbours.iter().enumerate() {
-            watch.check()?;
+            cancel.check()?;
             graph.onward.prefetch_among(neighbours, i, AHEAD);
             if edges.len() <= len + WIDTH {
                 edges.resize(2 * (len + WIDTH), Edge::default());
@@ -145,18 +145,28 @@ impl Surroundings {
     }
 
     /// Collects the edges among the centre's neighbours.
-    fn close_triangles(&mut self, graph: &SurpriseGraph, centre: u32, watch: &Watch) -> Result<()> {
+    fn close_triangles(
+        &mut self,
+        graph: &SurpriseGraph,
+        centre: u32,
+        cancel: &CancelToken,
+    ) -> Result<()> {
         let (neighbours, places) = (&graph.neighbours[centre], &mut self.places[..]);
         neighbours.iter().for_each(|&node| places[node as usize] = 0);
         let is_neighbour = |node: u32| places[node as usize] != NOT_LOCAL;
-        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, watch)?;
+        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, cancel)?;
         neighbours.iter().for_each(|&node| places[node as usize] = NOT_LOCAL);
         Ok(())
     }
 
     /// Collects the edges from the centre's neighbours to nodes that share two or more of them.
-    fn close_squares(&mut self, graph: &SurpriseGraph, centre: u32, watch: &Watch) -> Result<()> {
-        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, watch)?;
+    fn close_squares(
+        &mut self,
+        graph: &SurpriseGraph,
+        centre: u32,
+        cancel: &CancelToken,
+    ) -> Result<()> {
+        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, cancel)?;
         self.totals.clear();
         self.totals.extend(self.edges[..all].iter().map(|&(_, other, _)| (other, 1)));
         self.len = (0..all).fold(0, |len, i| {

@@ -7,7 +7,7 @@ use super::likelihood::{Damping, Fit, FitBuilder, Spread, snapped};
 use super::mixing;
 use super::mixing::{Samples, mixed};
 use super::sums::Sums;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 pub struct Profiles<'a, E = u32> {
     bags: &'a Bags<E>,
@@ -22,24 +22,24 @@ impl<'a, E: Entry> Profiles<'a, E> {
         bags: &'a Bags<E>,
         counted: &Lists,
         least_correlation: f64,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         const COMMUNITIES: usize = 8;
         let mut profiles = Vec::from_iter(counted.iter().map(|_| Profile::default()));
         let mut of_members = vec![Default::default(); counted.items().len()];
-        let scratch = || Lens::new(bags);
+        let scratch = || ProfileTable::new(bags);
         parallel::for_each_with(
             counted.blocks_of(&mut of_members, COMMUNITIES).zip(profiles.chunks_mut(COMMUNITIES)),
             scratch,
-            |lens, ((communities, of_members), profiles)| {
+            |table, ((communities, of_members), profiles)| {
                 let mut of_members = of_members.iter_mut();
                 for (community, profile) in communities.zip(profiles) {
                     let members = &counted[community as u32];
-                    lens.fit(members, watch)?;
-                    *profile = lens.profile();
+                    table.fit(members, cancel)?;
+                    *profile = table.profile();
                     for (&node, of_member) in members.iter().zip(&mut of_members) {
-                        watch.check()?;
-                        *of_member = lens.judge_member(node);
+                        cancel.check()?;
+                        *of_member = table.judge_member(node);
                     }
                 }
                 Ok(())
@@ -63,20 +63,20 @@ impl<'a, E: Entry> Profiles<'a, E> {
     }
 
     /// For each token, the `len` communities that it speaks for most, and how strongly.
-    pub fn ballots(&self, len: usize, watch: &Watch) -> Result<Lists<(u32, u32)>> {
-        let scratch = || Lens::new(self.bags);
-        let markers = parallel::map_with(self.profiles.len(), 32, scratch, |lens, community| {
-            lens.load(&self.profiles[community]);
-            let votes = lens
+    pub fn ballots(&self, len: usize, cancel: &CancelToken) -> Result<Lists<(u32, u32)>> {
+        let scratch = || ProfileTable::new(self.bags);
+        let markers = parallel::map_with(self.profiles.len(), 32, scratch, |table, community| {
+            table.load(&self.profiles[community]);
+            let votes = table
                 .markers()
                 .map(|(token, log)| (token, (community as u32, snapped(log).max(0) as u32)));
-            watch
+            cancel
                 .check()
                 .map(|()| votes.filter(|&(_, (_, strength))| strength > 0).collect::<Vec<_>>())
         })?;
         let mut all =
-            Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), watch)?;
-        all.edit_each(watch, |votes| {
+            Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), cancel)?;
+        all.edit_each(cancel, |votes| {
             if votes.len() > len {
                 votes.select_nth_unstable_by_key(len, |&(community, strength)| {
                     (Reverse(strength), community)
@@ -90,22 +90,22 @@ impl<'a, E: Entry> Profiles<'a, E> {
 
     /// The damped fit of each node in `applicants[c]` to community `c`, in the same order.
     /// None of them is counted there.
-    pub fn judge(&self, applicants: &Lists, watch: &Watch) -> Result<Vec<Fit>> {
+    pub fn judge(&self, applicants: &Lists, cancel: &CancelToken) -> Result<Vec<Fit>> {
         let mut fits = vec![Fit::default(); applicants.items().len()];
         let of_node = &self.bags.of_node;
-        let scratch = || Lens::new(self.bags);
+        let scratch = || ProfileTable::new(self.bags);
         parallel::for_each_with(
             applicants.blocks_of(&mut fits, 4),
             scratch,
-            |lens, (communities, fits)| {
+            |table, (communities, fits)| {
                 let mut fits = fits.iter_mut();
                 for community in communities.filter(|&c| applicants.len_of(c as u32) > 0) {
-                    lens.load(&self.profiles[community]);
+                    table.load(&self.profiles[community]);
                     let nodes = &applicants[community as u32];
                     for (i, (&node, fit)) in nodes.iter().zip(&mut fits).enumerate() {
-                        watch.check()?;
+                        cancel.check()?;
                         of_node.prefetch_among(nodes, i, 2);
-                        *fit = self.damped(lens.judge(node), size_of(&of_node[node]));
+                        *fit = self.damped(table.judge(node), size_of(&of_node[node]));
                     }
                 }
                 Ok(())
@@ -146,7 +146,7 @@ struct Profile {
 }
 
 /// Holds one profile at a time, laid out by token.
-pub struct Lens<'a, E> {
+pub struct ProfileTable<'a, E> {
     bags: &'a Bags<E>,
     counts: Sums,
     fields: Vec<FieldModel>,
@@ -155,9 +155,9 @@ pub struct Lens<'a, E> {
     samples: Vec<Samples>,
 }
 
-impl<'a, E: Entry> Lens<'a, E> {
+impl<'a, E: Entry> ProfileTable<'a, E> {
     pub fn new(bags: &'a Bags<E>) -> Self {
-        Lens {
+        ProfileTable {
             bags,
             counts: Sums::new(bags.tokens.len()),
             fields: vec![IRRELEVANT; bags.field_count],
@@ -192,12 +192,12 @@ impl<'a, E: Entry> Lens<'a, E> {
 
     /// Fits the profile of `members`, and holds it. Gives the log likelihood ratio of their bags
     /// against the background.
-    pub fn fit(&mut self, members: &[u32], watch: &Watch) -> Result<f64> {
+    pub fn fit(&mut self, members: &[u32], cancel: &CancelToken) -> Result<f64> {
         self.clear();
         let Bags { of_node, tokens, .. } = self.bags;
         members.iter().take(64).for_each(|&node| of_node.prefetch(node));
         for &node in members {
-            watch.check()?;
+            cancel.check()?;
             self.counts.extend(of_node[node].iter().map(|e| (e.token(), e.repeats().into())));
         }
         let mut has_bags = false;
@@ -224,7 +224,7 @@ impl<'a, E: Entry> Lens<'a, E> {
             }
         }
         for &node in if has_bags { members } else { &[] } {
-            watch.check()?;
+            cancel.check()?;
             self.for_each_ratio(node, true, |token, _, ratio, repeats| {
                 if !token.is_single {
                     samples[token.field as usize].add(ratio, repeats.into());

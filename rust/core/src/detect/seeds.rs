@@ -1,7 +1,7 @@
 //! First communities: MixedAD's groups, improved by the local moves of the Louvain method.
 
 use super::sums::Sums;
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 const SWEEPS: usize = 10;
 
@@ -10,7 +10,7 @@ pub fn seed(
     neighbours: &Lists,
     groups: &Lists,
     shared: Vec<u32>,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<u32>> {
     let nodes = neighbours.count();
     let mut labels = Vec::from_iter(0..nodes as u32);
@@ -36,7 +36,7 @@ pub fn seed(
         .zip(&strengths)
         .for_each(|(&label, strength)| volumes[label as usize] += strength);
 
-    watch.begin("finding communities", SWEEPS);
+    cancel.report_stage("finding communities", SWEEPS);
     let mut links = Sums::new(nodes);
     // Only a node whose neighbours have moved is looked at again.
     let mut is_unsettled = vec![true; nodes];
@@ -45,7 +45,7 @@ pub fn seed(
             if !std::mem::take(&mut is_unsettled[node]) {
                 continue;
             }
-            watch.check()?;
+            cancel.check()?;
             let (own, strength, arcs) =
                 (labels[node], strengths[node], neighbours.span(node as u32));
             links.clear();
@@ -67,7 +67,7 @@ pub fn seed(
                     .for_each(|&other| is_unsettled[other as usize] = true);
             }
         }
-        watch.advance(1);
+        cancel.report_steps(1);
     }
     Ok(labels)
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::error::require;
 use crate::util::{picked, selected};
-use crate::{Cleaning, Graph, Lists, Result, Rows, Watch, parallel};
+use crate::{CancelToken, Cleaning, Graph, Lists, Result, Rows, parallel};
 
 pub const MAX_WINDOWS: usize = 10_000_000;
 
@@ -43,7 +43,7 @@ impl Series {
         rows: Rows,
         window_of: &[u32],
         windows: usize,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<(Self, Cleaning)> {
         rows.validate(nodes)?;
         require!(windows <= MAX_WINDOWS, "{windows} windows exceed the limit of {MAX_WINDOWS}");
@@ -56,13 +56,13 @@ impl Series {
             let links = range.filter(|&row| rows.tails[row] != rows.heads[row]);
             links.map(|row| (window_of[row], row as u32))
         };
-        let events = Lists::group_rows(windows, window_of.len(), events_of, watch)?;
+        let events = Lists::group_rows(windows, window_of.len(), events_of, cancel)?;
 
-        watch.begin("building windows", windows);
+        cancel.report_stage("building windows", windows);
         let scratch = || vec![0; nodes];
         let built = parallel::map_with(windows, batch_size(windows), scratch, |local_ids, t| {
-            watch.advance(1);
-            build_window(rows, &events[t as u32], directed, local_ids, watch)
+            cancel.report_steps(1);
+            build_window(rows, &events[t as u32], directed, local_ids, cancel)
         })?;
         let edges: usize = built.iter().flatten().map(|window| window.graph.edges().len()).sum();
         let kept = events.items().len();
@@ -101,7 +101,7 @@ fn build_window(
     events: &[u32],
     directed: bool,
     local_ids: &mut [u32],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Option<Box<Window>>> {
     if events.is_empty() {
         return Ok(None);
@@ -109,23 +109,23 @@ fn build_window(
     let (mut tails, mut heads) = (picked(rows.tails, events), picked(rows.heads, events));
     let weights = rows.weights.map(|all| picked(all, events));
 
-    let nodes = distinct([&tails, &heads], local_ids, watch)?;
+    let nodes = distinct([&tails, &heads], local_ids, cancel)?;
     (0..).zip(&nodes).for_each(|(id, &node)| local_ids[node as usize] = id);
     tails.iter_mut().chain(&mut heads).for_each(|node| *node = local_ids[*node as usize]);
     nodes.iter().for_each(|&node| local_ids[node as usize] = 0);
 
     let rows = Rows { tails: &tails, heads: &heads, weights: weights.as_deref() };
-    let (graph, _) = Graph::new(nodes.len(), directed, rows, watch)?;
+    let (graph, _) = Graph::new(nodes.len(), directed, rows, cancel)?;
     Ok(Some(Box::new(Window { nodes, graph })))
 }
 
 /// Ascending. Leaves their `marks`, which were all 0, at 1.
-fn distinct(columns: [&[u32]; 2], marks: &mut [u32], watch: &Watch) -> Result<Vec<u32>> {
+fn distinct(columns: [&[u32]; 2], marks: &mut [u32], cancel: &CancelToken) -> Result<Vec<u32>> {
     // Where a window has a fair share of all the nodes, a sweep costs less than a sort.
     let sweeps = marks.len() <= 16 * columns[0].len();
     let mut nodes = Vec::new();
     for block in columns.iter().flat_map(|column| column.chunks(1 << 16)) {
-        watch.check()?;
+        cancel.check()?;
         if sweeps {
             block.iter().for_each(|&node| marks[node as usize] = 1);
         } else {

@@ -1,8 +1,8 @@
 //! The nodes within a number of steps of a source.
 
 use super::Mode;
-use crate::util::lists::Gathered;
-use crate::{Graph, Lists, Result, Watch};
+use crate::util::lists::GatherBuffer;
+use crate::{CancelToken, Graph, Lists, Result};
 
 pub struct Balls {
     /// Where one step leads from each node. Mutual edges may list a node twice.
@@ -11,11 +11,11 @@ pub struct Balls {
 }
 
 impl Balls {
-    pub fn new(graph: &Graph, mode: Mode, radius: u32, watch: &Watch) -> Result<Self> {
+    pub fn new(graph: &Graph, mode: Mode, radius: u32, cancel: &CancelToken) -> Result<Self> {
         let steps = match mode {
-            Mode::Out => graph.lists(|[u, v]| [(u, v)], watch),
-            Mode::In => graph.lists(|[u, v]| [(v, u)], watch),
-            Mode::All => graph.lists(|[u, v]| [(u, v), (v, u)], watch),
+            Mode::Out => graph.lists(|[u, v]| [(u, v)], cancel),
+            Mode::In => graph.lists(|[u, v]| [(v, u)], cancel),
+            Mode::All => graph.lists(|[u, v]| [(u, v), (v, u)], cancel),
         }?;
         Ok(Balls { steps, radius })
     }
@@ -31,13 +31,13 @@ pub struct Ball {
     /// The members, and room for one more.
     queue: Vec<u32>,
     len: usize,
-    steps: Gathered<u32>,
+    steps: GatherBuffer<u32>,
 }
 
 impl Ball {
     pub fn new(nodes: usize) -> Self {
         let (is_member, queue) = (vec![false; nodes], vec![0; nodes + 1]);
-        Ball { is_member, queue, len: 0, steps: Gathered::default() }
+        Ball { is_member, queue, len: 0, steps: GatherBuffer::default() }
     }
 
     #[inline(always)]
@@ -47,7 +47,7 @@ impl Ball {
 
     /// Becomes the ball of `source`. Returns how many steps it looked at.
     #[inline(always)]
-    pub fn centre_on(&mut self, source: u32, balls: &Balls, watch: &Watch) -> Result<usize> {
+    pub fn centre_on(&mut self, source: u32, balls: &Balls, cancel: &CancelToken) -> Result<usize> {
         let (is_member, queue) = (&mut self.is_member[..], &mut self.queue[..]);
         queue[..self.len].iter().for_each(|&node| is_member[node as usize] = false);
         (queue[0], is_member[source as usize], self.len) = (source, true, 1);
@@ -58,7 +58,7 @@ impl Ball {
             balls.steps.gather(&known[start..], &mut self.steps, |steps| {
                 looked_at += steps.len();
                 found += keep_new(steps, is_member, &mut new[found..]);
-                watch.check()
+                cancel.check()
             })?;
             if found == 0 {
                 break;
@@ -82,11 +82,11 @@ fn keep_new(nodes: &[u32], is_member: &mut [bool], new: &mut [u32]) -> usize {
 pub fn distinct_sources(
     balls: &Balls,
     sources: &[u32],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut twin = Vec::from_iter(0..balls.node_count() as u32);
     for (parent, children) in (0..).zip(balls.steps.iter()) {
-        watch.check()?;
+        cancel.check()?;
         let is_leaf = |&&child: &&u32| {
             let steps = &balls.steps[child];
             matches!(steps.len(), 1 | 2) && steps.iter().all(|&step| step == parent)

@@ -7,23 +7,28 @@
 
 use super::Layer;
 use super::balls::{Ball, Balls};
-use crate::util::bits::{LANES, Mask, Nibble};
-use crate::{Result, Watch, parallel};
+use crate::util::bits::{LANES, LaneCounts, Mask};
+use crate::{CancelToken, Result, parallel};
 
-pub fn count(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watch) -> Result<Vec<f64>> {
+pub fn count(
+    balls: &Balls,
+    layers: &[Layer],
+    sources: &[u32],
+    cancel: &CancelToken,
+) -> Result<Vec<f64>> {
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * layers.len()));
     let scratch = || Membership::new(balls.node_count());
     parallel::for_each_with(jobs, scratch, |membership, (sources, rows)| {
-        spread(membership, balls, sources, watch)?;
+        spread(membership, balls, sources, cancel)?;
         for (column, layer) in layers.iter().enumerate() {
             let totals = match layer.weights {
-                None => count_edges(&membership.masks, layer.edges, watch)?,
-                Some(weights) => sum_weights(&membership.masks, layer.edges, weights, watch)?,
+                None => count_edges(&membership.masks, layer.edges, cancel)?,
+                Some(weights) => sum_weights(&membership.masks, layer.edges, weights, cancel)?,
             };
             rows.chunks_mut(layers.len()).zip(totals).for_each(|(row, total)| row[column] = total);
         }
-        watch.advance(sources.len());
+        cancel.report_steps(sources.len());
         Ok(())
     })?;
     Ok(values)
@@ -33,7 +38,12 @@ pub fn count(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watch) ->
 ///
 /// The unit of cost is one edge of one batch. The constants were set by timing both kernels on
 /// uniform and power-law graphs of 200 to a million nodes.
-pub fn is_cheaper(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watch) -> Result<bool> {
+pub fn is_cheaper(
+    balls: &Balls,
+    layers: &[Layer],
+    sources: &[u32],
+    cancel: &CancelToken,
+) -> Result<bool> {
     const SAMPLES: usize = 48;
     const WEIGHTED_EDGE: f64 = 8.0;
     const READING_OUT_A_LAYER: f64 = 300.0;
@@ -59,7 +69,7 @@ pub fn is_cheaper(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watc
     let mut ball = Ball::new(balls.node_count());
     for &source in sample {
         budget -=
-            ball.centre_on(source, balls, watch)? as f64 + member * ball.members().len() as f64;
+            ball.centre_on(source, balls, cancel)? as f64 + member * ball.members().len() as f64;
         if budget < 0.0 {
             return Ok(true);
         }
@@ -90,18 +100,18 @@ impl Membership {
 }
 
 vectorised! {
-    fn spread(membership: &mut Membership, balls: &Balls, sources: &[u32], watch: &Watch) -> Result<()> {
+    fn spread(membership: &mut Membership, balls: &Balls, sources: &[u32], cancel: &CancelToken) -> Result<()> {
         let Membership { masks, frontier, frontier_masks, reached, is_reached } = membership;
         masks.clear();
         for block in parallel::ranges(balls.node_count(), 1 << 16) {
-            watch.check()?;
+            cancel.check()?;
             masks.resize(block.end, Mask::default());
         }
         let masks = &mut masks[..];
         // The first step sets single bits, and every node that it reaches is new.
         let mut len = 0;
         for (lane, &source) in sources.iter().enumerate() {
-            watch.check()?;
+            cancel.check()?;
             masks[source as usize].set(lane);
             for &next in &balls.steps[source] {
                 masks[next as usize].set(lane);
@@ -113,7 +123,7 @@ vectorised! {
             frontier.clear();
             frontier_masks.clear();
             for nodes in reached[..std::mem::take(&mut len)].chunks(1 << 12) {
-                watch.check()?;
+                cancel.check()?;
                 nodes.iter().for_each(|&node| is_reached[node as usize] = false);
                 if step < balls.radius {
                     frontier.extend(nodes);
@@ -124,7 +134,7 @@ vectorised! {
                 break;
             }
             for (i, (&node, &mask)) in frontier.iter().zip(&*frontier_masks).enumerate() {
-                watch.check()?;
+                cancel.check()?;
                 balls.steps.prefetch_among(frontier, i, 4);
                 // The last step is the widest, and needs no record of what changed.
                 if step + 1 == balls.radius {
@@ -151,12 +161,12 @@ fn balls_holding(masks: &[Mask], [u, v]: [u32; 2]) -> Mask {
 }
 
 vectorised! {
-    fn count_edges(masks: &[Mask], edges: &[[u32; 2]], watch: &Watch) -> Result<[f64; LANES]> {
+    fn count_edges(masks: &[Mask], edges: &[[u32; 2]], cancel: &CancelToken) -> Result<[f64; LANES]> {
         let mut totals = [0.0; LANES];
-        let (mut units, mut sixteens) = (Nibble::default(), Nibble::default());
+        let (mut units, mut sixteens) = (LaneCounts::default(), LaneCounts::default());
         let (groups, rest) = edges.as_chunks::<16>();
         for block in groups.chunks(16) {
-            watch.check()?;
+            cancel.check()?;
             let mut carries = [Mask::default(); 16];
             for (carry, group) in carries.iter_mut().zip(block) {
                 *carry = units.add_sixteen(|i| balls_holding(masks, group[i]));
@@ -173,10 +183,10 @@ vectorised! {
 }
 
 vectorised! {
-    fn sum_weights(masks: &[Mask], edges: &[[u32; 2]], weights: &[f64], watch: &Watch) -> Result<[f64; LANES]> {
+    fn sum_weights(masks: &[Mask], edges: &[[u32; 2]], weights: &[f64], cancel: &CancelToken) -> Result<[f64; LANES]> {
         let mut totals = [0.0; LANES];
         for (&edge, &weight) in edges.iter().zip(weights) {
-            watch.check()?;
+            cancel.check()?;
             balls_holding(masks, edge).add_to(&mut totals, weight);
         }
         Ok(totals)

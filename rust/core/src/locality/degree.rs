@@ -1,10 +1,15 @@
 //! Radius 0: each node's degree or strength, over the edges that a layer shares with the graph.
 
 use super::{Layer, Mode};
-use crate::{Graph, Result, Watch};
+use crate::{CancelToken, Graph, Result};
 
 /// A row for each node, with a value for each layer.
-pub fn degrees(graph: &Graph, layers: &[Layer], mode: Mode, watch: &Watch) -> Result<Vec<f64>> {
+pub fn degrees(
+    graph: &Graph,
+    layers: &[Layer],
+    mode: Mode,
+    cancel: &CancelToken,
+) -> Result<Vec<f64>> {
     let ends = match mode {
         Mode::Out => 0..1,
         Mode::In => 1..2,
@@ -16,7 +21,7 @@ pub fn degrees(graph: &Graph, layers: &[Layer], mode: Mode, watch: &Watch) -> Re
         // Both lists ascend, so one pass finds their common edges.
         let (mut i, mut j) = (0, 0);
         while let (Some(edge), Some(other)) = (layer.edges.get(i), graph.edges().get(j)) {
-            watch.check()?;
+            cancel.check()?;
             if edge == other {
                 let weight = layer.weights.map_or(1.0, |weights| weights[i]);
                 for &node in &edge[ends.clone()] {

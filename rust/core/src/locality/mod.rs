@@ -14,7 +14,7 @@ mod walk;
 use std::borrow::Cow;
 
 use crate::util::error::require;
-use crate::{Graph, Result, Watch};
+use crate::{CancelToken, Graph, Result};
 use balls::Balls;
 pub(crate) use statistic::z_score;
 pub use statistic::{Scan, ScanSettings, WindowScores, against_earlier, scan_statistic};
@@ -56,7 +56,7 @@ pub fn locality(
     counted: &[&Graph],
     sources: Option<&[u32]>,
     settings: Locality,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<f64>> {
     let nodes = graph.node_count();
     let matches =
@@ -73,7 +73,7 @@ pub fn locality(
     );
     // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
     if settings.radius == 1 && counted.len() > 1 && std::ptr::eq(counted[0], graph) {
-        let count = |graphs| locality(graph, graphs, sources, settings, watch);
+        let count = |graphs| locality(graph, graphs, sources, settings, cancel);
         return Ok(with_first_column(count(&counted[..1])?, count(&counted[1..])?, counted.len()));
     }
     let layers: Vec<_> = counted
@@ -91,23 +91,23 @@ pub fn locality(
     };
 
     if settings.radius == 0 {
-        let values = degree::degrees(graph, &layers, mode, watch)?;
+        let values = degree::degrees(graph, &layers, mode, cancel)?;
         return Ok(if let Some(sources) = sources { select_rows(values, sources) } else { values });
     }
     if let [layer] = layers[..]
         && std::ptr::eq(layer.edges, graph.edges())
         && (settings.radius, sources, layer.weights, graph.is_directed()) == (1, None, None, false)
     {
-        return triangles::closed_neighbourhoods(graph, watch);
+        return triangles::closed_neighbourhoods(graph, cancel);
     }
 
     let sources = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
-    let balls = Balls::new(graph, mode, settings.radius, watch)?;
+    let balls = Balls::new(graph, mode, settings.radius, cancel)?;
     if settings.radius == 1 {
-        return count_in_balls(&balls, &layers, &sources, watch);
+        return count_in_balls(&balls, &layers, &sources, cancel);
     }
-    let (distinct, places) = balls::distinct_sources(&balls, &sources, watch)?;
-    Ok(select_rows(count_in_balls(&balls, &layers, &distinct, watch)?, &places))
+    let (distinct, places) = balls::distinct_sources(&balls, &sources, cancel)?;
+    Ok(select_rows(count_in_balls(&balls, &layers, &distinct, cancel)?, &places))
 }
 
 fn with_first_column(first: Vec<f64>, rest: Vec<f64>, width: usize) -> Vec<f64> {
@@ -123,13 +123,13 @@ fn count_in_balls(
     balls: &Balls,
     layers: &[Layer],
     sources: &[u32],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<f64>> {
-    watch.begin("counting edges", sources.len());
-    if bit_parallel::is_cheaper(balls, layers, sources, watch)? {
-        bit_parallel::count(balls, layers, sources, watch)
+    cancel.report_stage("counting edges", sources.len());
+    if bit_parallel::is_cheaper(balls, layers, sources, cancel)? {
+        bit_parallel::count(balls, layers, sources, cancel)
     } else {
-        walk::count(balls, layers, sources, watch)
+        walk::count(balls, layers, sources, cancel)
     }
 }
 
@@ -164,7 +164,7 @@ mod tests {
 
     #[test]
     fn both_general_kernels_follow_the_definition() {
-        let (mut random, watch) = (Random(7), Watch::default());
+        let (mut random, cancel) = (Random(7), CancelToken::default());
         // More sources than one batch holds, some of them twice.
         let sources: Vec<u32> = (0..600).map(|_| random.below(150)).collect();
         for (directed, mode, radius, rows) in [
@@ -177,12 +177,12 @@ mod tests {
             let [now, past] = [rows, 700].map(|rows| random.graph(150, rows, directed));
             let plain = Layer { edges: now.edges(), weights: None };
             let weighted = Layer { edges: past.edges(), weights: past.weights() };
-            let balls = Balls::new(&now, mode, radius, &watch).unwrap();
+            let balls = Balls::new(&now, mode, radius, &cancel).unwrap();
             for layers in [&[plain][..], &[weighted], &[plain, weighted, plain]] {
                 let row = |&source: &u32| by_definition(&now, layers, source, radius, mode);
                 let expected: Vec<f64> = sources.iter().flat_map(row).collect();
                 for kernel in [walk::count, bit_parallel::count] {
-                    let values = on_threads(3, || kernel(&balls, layers, &sources, &watch));
+                    let values = on_threads(3, || kernel(&balls, layers, &sources, &cancel));
                     assert_eq!(values.unwrap(), expected);
                 }
             }
@@ -198,11 +198,11 @@ mod tests {
     }
 
     fn agree(graph: &Graph) {
-        let watch = Watch::default();
-        let balls = Balls::new(graph, Mode::All, 1, &watch).unwrap();
+        let cancel = CancelToken::default();
+        let balls = Balls::new(graph, Mode::All, 1, &cancel).unwrap();
         let layers = [Layer { edges: graph.edges(), weights: None }];
         let expected =
-            walk::count(&balls, &layers, &Vec::from_iter(0..graph.node_count() as u32), &watch);
-        assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &watch)), expected);
+            walk::count(&balls, &layers, &Vec::from_iter(0..graph.node_count() as u32), &cancel);
+        assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &cancel)), expected);
     }
 }

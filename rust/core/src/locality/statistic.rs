@@ -5,7 +5,7 @@
 use super::views::Viewer;
 use super::{Locality, locality};
 use crate::events::{Series, batch_size};
-use crate::{Graph, Result, Watch, parallel};
+use crate::{CancelToken, Graph, Result, parallel};
 
 /// Scores this close to the maximum, relatively, differ by rounding alone and count as tied.
 const TIE: f64 = 1e-12;
@@ -38,24 +38,28 @@ pub struct Scan {
     pub statistics: Vec<f64>,
 }
 
-pub fn scan_statistic(series: &Series, settings: &ScanSettings, watch: &Watch) -> Result<Scan> {
+pub fn scan_statistic(
+    series: &Series,
+    settings: &ScanSettings,
+    cancel: &CancelToken,
+) -> Result<Scan> {
     let ScanSettings { tau, ell, .. } = *settings;
     let scored =
         if series.node_count() == 0 { 0 } else { series.window_count().saturating_sub(tau) };
     // With no past the two are the same, and "them" stores nothing.
     let windows = if settings.them || tau == 0 || scored == 0 {
-        score_them(series, scored, settings, watch)?
+        score_them(series, scored, settings, cancel)?
     } else {
-        score_us(series, scored, settings, watch)?
+        score_us(series, scored, settings, cancel)?
     };
     let maxima: Vec<f64> = windows.iter().map(|window| window.maximum).collect();
-    Ok(Scan { windows, statistics: against_earlier(&maxima, ell, watch)? })
+    Ok(Scan { windows, statistics: against_earlier(&maxima, ell, cancel)? })
 }
 
 /// Each maximum but the first `ell`, standardised against the `ell` before it.
-pub fn against_earlier(maxima: &[f64], ell: usize, watch: &Watch) -> Result<Vec<f64>> {
+pub fn against_earlier(maxima: &[f64], ell: usize, cancel: &CancelToken) -> Result<Vec<f64>> {
     parallel::map(maxima.len().saturating_sub(ell), 1024, |start| {
-        watch.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
+        cancel.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
     })
 }
 
@@ -63,10 +67,10 @@ fn score_them(
     series: &Series,
     scored: usize,
     settings: &ScanSettings,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<WindowScores>> {
-    watch.begin("scanning windows", scored);
-    let muted = watch.muted();
+    cancel.report_stage("scanning windows", scored);
+    let muted = cancel.muted();
     let scratch = || (Viewer::new(series.node_count()), Vec::new());
     parallel::map_with(scored, batch_size(scored), scratch, |(viewer, scores), start| {
         let t = start + settings.tau;
@@ -74,14 +78,14 @@ fn score_them(
         // The ball of a silent node holds no edge of any window, so it scores 0.
         if let Some(now) = series.window(t) {
             let past = Vec::from_iter((start..t).filter_map(|s| series.window(s)));
-            let views = viewer.views(now, &past, settings.locality, watch)?;
+            let views = viewer.views(now, &past, settings.locality, cancel)?;
             let counted: Vec<&Graph> = std::iter::once(&now.graph).chain(&views).collect();
             let values = locality(&now.graph, &counted, None, settings.locality, &muted)?;
             let score = |row: &[f64]| z_score(row[0], &row[1..], settings.tau);
             scores.extend(now.nodes.iter().copied().zip(values.chunks(counted.len()).map(score)));
         }
-        watch.advance(1);
-        watch.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
+        cancel.report_steps(1);
+        cancel.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
 
@@ -89,23 +93,23 @@ fn score_us(
     series: &Series,
     scored: usize,
     settings: &ScanSettings,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<WindowScores>> {
     let (count, tau) = (series.window_count(), settings.tau);
-    watch.begin("scanning windows", count);
-    let muted = watch.muted();
+    cancel.report_stage("scanning windows", count);
+    let muted = cancel.muted();
     let values = parallel::map(count, batch_size(count), |t| {
-        watch.advance(1);
+        cancel.report_steps(1);
         let Some(window) = series.window(t) else { return Ok(Vec::new()) };
         let values = locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
         Ok(window.nodes.iter().copied().zip(values).filter(|&(_, value)| value != 0.0).collect())
     })?;
 
-    watch.begin("comparing with the past", scored);
+    cancel.report_stage("comparing with the past", scored);
     let scratch = || Histories::new(series.node_count());
     parallel::map_with(scored, batch_size(scored), scratch, |histories, start| {
-        watch.advance(1);
-        let scores = histories.score(&values[start + tau], &values[start..][..tau], watch)?;
+        cancel.report_steps(1);
+        let scores = histories.score(&values[start + tau], &values[start..][..tau], cancel)?;
         Ok(summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
@@ -139,7 +143,7 @@ impl Histories {
         &mut self,
         now: &[(u32, f64)],
         past: &[Vec<(u32, f64)>],
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<&[(u32, f64)]> {
         self.scores.drain(..).for_each(|(node, _)| self.slots[node as usize] = 0);
         self.baselines.clear();
@@ -148,14 +152,14 @@ impl Histories {
             self.scores[slot].1 = value;
         }
         for window in past {
-            watch.check()?;
+            cancel.check()?;
             for &(node, value) in window {
                 let slot = self.slot_of(node);
                 self.baselines[slot].add(value);
             }
         }
         for window in past {
-            watch.check()?;
+            cancel.check()?;
             for &(node, value) in window {
                 self.baselines[self.slots[node as usize] as usize - 1].deviate(value, past.len());
             }

@@ -14,7 +14,7 @@ use fearless_simd::{Level, dispatch, u16x32, u32x16};
 
 use crate::graph::lesser_first;
 use crate::util::{AHEAD, prefetch};
-use crate::{Graph, Lists, Result, Watch, parallel};
+use crate::{CancelToken, Graph, Lists, Result, parallel};
 
 const LANES: usize = 32;
 /// A node with up to this many edges upwards compares them. One with more looks each top up.
@@ -25,23 +25,26 @@ const ROOM: usize = SHORT * SHORT;
 /// Wedges wait until there are this many, so that their ids load meanwhile.
 const WEDGES: usize = 256;
 
-pub fn closed_neighbourhoods(graph: &Graph, watch: &Watch) -> Result<Vec<f64>> {
+pub fn closed_neighbourhoods(graph: &Graph, cancel: &CancelToken) -> Result<Vec<f64>> {
     let nodes = graph.node_count();
-    let degrees = graph.degrees(watch)?;
+    let degrees = graph.degrees(cancel)?;
     let ranks = Vec::from_iter(degrees.iter().map(|&degree| rank(degree)));
-    let mut above = graph.lists(|edge| [lesser_first(edge, &ranks)], watch)?;
+    let mut above = graph.lists(|edge| [lesser_first(edge, &ranks)], cancel)?;
     // Vectors read past the end of a list.
     above.push([0; SHORT]);
     // Comparing the low halves of ids takes half the work.
     let halves = Vec::from_iter(above.items().iter().map(|&node| node as u16));
 
-    watch.begin("counting triangles", nodes);
+    cancel.report_stage("counting triangles", nodes);
     let scratch = || Counter::new(nodes);
-    let parts =
-        parallel::for_each_with(parallel::ranges(nodes, 512), scratch, |counter, range| {
-            watch.advance(range.len());
-            dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, watch))
-        })?;
+    let parts = parallel::for_each_with(
+        parallel::ranges(nodes, 512),
+        scratch,
+        |counter, range| {
+            cancel.report_steps(range.len());
+            dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, cancel))
+        },
+    )?;
 
     // A node's triangles are edges among its neighbours, so these sums stay below m.
     let counts = once(degrees).chain(parts.into_iter().map(|part| part.counts));
@@ -97,7 +100,7 @@ impl Counter {
         nodes: Range<usize>,
         above: &Lists,
         halves: &[u16],
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<()> {
         let first = above.span(nodes.start as u32).start;
         let middles = &above.items()[first..above.span(nodes.end as u32 - 1).end];
@@ -106,7 +109,7 @@ impl Counter {
         self.spans.extend(middles.iter().map(|&middle| ends(above.span(middle))));
         self.spans.extend([[0; 2]; AHEAD]);
         for lowest in nodes.map(|node| node as u32) {
-            watch.check()?;
+            cancel.check()?;
             let own = above.span(lowest);
             match self.lay_out(own.start - first..own.end - first, halves) {
                 Some(len) => self.compare(simd, len, lowest, above, halves),

@@ -11,7 +11,7 @@ use super::{Locality, Mode};
 use crate::events::Window;
 use crate::util::bits::{LANES, Mask};
 use crate::util::mix;
-use crate::{Graph, Result, Watch};
+use crate::{CancelToken, Graph, Result};
 
 const SIGNATURES: u32 = 3;
 /// A signature takes 64 bytes for each node, so larger windows go without.
@@ -44,13 +44,13 @@ impl Viewer {
         now: &Window,
         past: &[&Window],
         settings: Locality,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Vec<Graph>> {
         let Viewer { numbers, views, .. } = self;
         views.resize_with(past.len(), View::default);
         (1..).zip(&now.nodes).for_each(|(number, &node)| numbers[node as usize] = number);
         for (view, window) in views.iter_mut().zip(past) {
-            watch.check()?;
+            cancel.check()?;
             view.numbers.clear();
             view.numbers.extend(window.nodes.iter().map(|&node| numbers[node as usize]));
             view.kept.clear();
@@ -59,8 +59,8 @@ impl Viewer {
         now.nodes.iter().for_each(|&node| numbers[node as usize] = 0);
 
         // A sift drops the edges with an absent end too, since number 0 has no bits.
-        if !(settings.radius == 1 && self.sift(&now.graph, past, settings.mode, watch)?) {
-            self.drop_absent_ends(past, watch)?;
+        if !(settings.radius == 1 && self.sift(&now.graph, past, settings.mode, cancel)?) {
+            self.drop_absent_ends(past, cancel)?;
         }
         let views = self.views.iter().zip(past).filter(|(view, _)| !view.kept.is_empty());
         let part = |(view, window): (&View, &&Window)| {
@@ -69,9 +69,9 @@ impl Viewer {
         Ok(views.map(part).collect())
     }
 
-    fn drop_absent_ends(&mut self, past: &[&Window], watch: &Watch) -> Result<()> {
+    fn drop_absent_ends(&mut self, past: &[&Window], cancel: &CancelToken) -> Result<()> {
         for (view, window) in self.views.iter_mut().zip(past) {
-            watch.check()?;
+            cancel.check()?;
             if view.numbers.contains(&0) {
                 view.retain(&window.graph, |u, v| u.min(v) > 0);
             }
@@ -80,16 +80,22 @@ impl Viewer {
     }
 
     /// Sifts by one signature after another while that pays. Says whether it used any.
-    fn sift(&mut self, now: &Graph, past: &[&Window], mode: Mode, watch: &Watch) -> Result<bool> {
+    fn sift(
+        &mut self,
+        now: &Graph,
+        past: &[&Window],
+        mode: Mode,
+        cancel: &CancelToken,
+    ) -> Result<bool> {
         for round in 0..SIGNATURES {
             let left: usize = self.views.iter().map(|view| view.kept.len()).sum();
             // Signing costs about as much as counting this many edges.
             if left <= now.edges().len() / 4 || now.node_count() > MOST_SIGNED {
                 return Ok(round > 0);
             }
-            sign(&mut self.signature, now, mode, round, watch)?;
+            sign(&mut self.signature, now, mode, round, cancel)?;
             for (view, window) in self.views.iter_mut().zip(past) {
-                watch.check()?;
+                cancel.check()?;
                 dispatch!(Level::new(), simd => view.sift(simd, &window.graph, &self.signature));
             }
         }
@@ -130,7 +136,7 @@ fn sign(
     graph: &Graph,
     mode: Mode,
     round: u32,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<()> {
     let (mode, factor) = (mode.in_graph(graph), mix(round.into()) as u32 | 1);
     signature.clear();
@@ -141,7 +147,7 @@ fn sign(
     };
     (0..graph.node_count() as u32).for_each(|node| hold(node, node));
     for edges in graph.edges().chunks(1 << 16) {
-        watch.check()?;
+        cancel.check()?;
         if mode != Mode::In {
             edges.iter().for_each(|&[tail, head]| hold(tail, head));
         }

@@ -8,8 +8,8 @@
 use super::Layer;
 use super::balls::{Ball, Balls};
 use crate::graph::lesser_first;
-use crate::util::lists::{Gathered, occurrences};
-use crate::{Lists, Result, Watch, parallel};
+use crate::util::lists::{GatherBuffer, occurrences};
+use crate::{CancelToken, Lists, Result, parallel};
 
 const SOURCES: usize = 128;
 
@@ -63,13 +63,18 @@ impl Entry for (u32, u32, f64) {
     }
 }
 
-pub fn count(balls: &Balls, layers: &[Layer], sources: &[u32], watch: &Watch) -> Result<Vec<f64>> {
+pub fn count(
+    balls: &Balls,
+    layers: &[Layer],
+    sources: &[u32],
+    cancel: &CancelToken,
+) -> Result<Vec<f64>> {
     if layers.iter().any(|layer| layer.weights.is_some()) {
-        count_as::<(u32, u32, f64)>(balls, layers, sources, watch)
+        count_as::<(u32, u32, f64)>(balls, layers, sources, cancel)
     } else if layers.len() > 1 {
-        count_as::<(u32, u32)>(balls, layers, sources, watch)
+        count_as::<(u32, u32)>(balls, layers, sources, cancel)
     } else {
-        count_as::<u32>(balls, layers, sources, watch)
+        count_as::<u32>(balls, layers, sources, cancel)
     }
 }
 
@@ -77,33 +82,33 @@ fn count_as<E: Entry>(
     balls: &Balls,
     layers: &[Layer],
     sources: &[u32],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Vec<f64>> {
-    let lists = list_edges::<E>(balls, layers, watch)?;
+    let lists = list_edges::<E>(balls, layers, cancel)?;
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * layers.len()));
-    let scratch = || (Ball::new(balls.node_count()), Gathered::default());
+    let scratch = || (Ball::new(balls.node_count()), GatherBuffer::default());
     parallel::for_each_with(jobs, scratch, |(ball, buffer), (sources, rows)| {
         for (&source, row) in sources.iter().zip(rows.chunks_mut(layers.len())) {
-            ball.centre_on(source, balls, watch)?;
+            ball.centre_on(source, balls, cancel)?;
             lists.gather(ball.members(), buffer, |entries| {
                 E::add_members(entries, &ball.is_member, row);
-                watch.check()
+                cancel.check()
             })?;
         }
-        watch.advance(sources.len());
+        cancel.report_steps(sources.len());
         Ok(())
     })?;
     Ok(values)
 }
 
-fn list_edges<E: Entry>(balls: &Balls, layers: &[Layer], watch: &Watch) -> Result<Lists<E>> {
-    let popularity = &occurrences(balls.steps.items(), balls.node_count(), watch)?[..];
+fn list_edges<E: Entry>(balls: &Balls, layers: &[Layer], cancel: &CancelToken) -> Result<Lists<E>> {
+    let popularity = &occurrences(balls.steps.items(), balls.node_count(), cancel)?[..];
     let entries = (0..).zip(layers).flat_map(|(layer, &Layer { edges, weights })| {
         edges.iter().enumerate().map(move |(i, &edge)| {
             let (owner, other_end) = lesser_first(edge, popularity);
             (owner, E::new(other_end, layer, weights.map_or(1.0, |weights| weights[i])))
         })
     });
-    Lists::group(balls.node_count(), entries, watch)
+    Lists::group(balls.node_count(), entries, cancel)
 }

@@ -3,13 +3,13 @@
 //! Each common token has a bit for each set. The bits of the query's tokens are added up with
 //! carry-save adders, starting from minus the count that each set needs.
 
-use crate::util::bits::{LANES, Mask, Nibble, for_each_one};
+use crate::util::bits::{LANES, LaneCounts, Mask, for_each_one};
 
 const NOT_COMMON: u32 = u32::MAX;
 /// Binary digits enough for any count of tokens, and a sign.
 const DIGITS: usize = 33;
 
-pub struct Crowd {
+pub struct BitSlicedIndex {
     /// Each common token's place in `holders`.
     slots: Vec<u32>,
     /// For each common token, the sets that have it. One token that none has follows.
@@ -20,7 +20,7 @@ pub struct Crowd {
     most_needed: u32,
 }
 
-impl Crowd {
+impl BitSlicedIndex {
     pub fn new(is_common: impl Iterator<Item = bool>) -> Self {
         let mut common_count = 0;
         let slot = |is_common| {
@@ -28,7 +28,7 @@ impl Crowd {
             if is_common { common_count as u32 - 1 } else { NOT_COMMON }
         };
         let slots = is_common.map(slot).collect();
-        Crowd {
+        BitSlicedIndex {
             slots,
             holders: vec![Vec::new(); common_count + 1],
             start: [const { Vec::new() }; DIGITS],
@@ -76,12 +76,12 @@ impl Crowd {
 
 vectorised! {
     /// Counts run from `-2^sign` to below `2^sign`, so digit `sign` says which are negative.
-    fn search_blocks(crowd: &Crowd, rows: &[[&[Mask]; 16]], extra: u32, sign: usize, found: &mut Vec<u32>) {
+    fn search_blocks(index: &BitSlicedIndex, rows: &[[&[Mask]; 16]], extra: u32, sign: usize, found: &mut Vec<u32>) {
         let everyone = Mask([u64::MAX; LANES / 64]);
         let mut digits = [Mask::default(); DIGITS];
-        for (block, numbers) in crowd.numbers.chunks(LANES).enumerate() {
-            let mut units = Nibble(std::array::from_fn(|place| crowd.start[place][block]));
-            for (digit, start) in digits[4..=sign].iter_mut().zip(&crowd.start[4..]) {
+        for (block, numbers) in index.numbers.chunks(LANES).enumerate() {
+            let mut units = LaneCounts(std::array::from_fn(|place| index.start[place][block]));
+            for (digit, start) in digits[4..=sign].iter_mut().zip(&index.start[4..]) {
                 *digit = start[block];
             }
             for group in rows {

@@ -8,7 +8,7 @@ use super::expansion::Groups;
 use super::set_index::{Criterion, Match, SetIndex};
 use super::{UNLABELLED, majority};
 use crate::graph::canonical::Canonical;
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 /// Each node's community, and how many there are.
 pub fn merge(
@@ -16,12 +16,12 @@ pub fn merge(
     groups: &Groups,
     overlap: f64,
     min_size: usize,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<(Vec<u32>, usize)> {
     let mut largest_first: Vec<_> = groups.members.iter().zip(groups.principal.iter()).collect();
     largest_first.retain(|(_, principal)| !principal.is_empty());
     largest_first.sort_by_key(|(members, _)| Reverse(members.len()));
-    watch.begin("merging groups", largest_first.len());
+    cancel.report_stage("merging groups", largest_first.len());
 
     let mut leaders = SetIndex::new(
         graph.attributes.token_count(),
@@ -32,8 +32,8 @@ pub fn merge(
     let mut sizes = Vec::new();
     let mut labels = vec![UNLABELLED; graph.node_count()];
     for (members, principal) in largest_first {
-        watch.check()?;
-        watch.advance(1);
+        cancel.check()?;
+        cancel.report_steps(1);
         let (mut best, mut best_shared, mut best_whole) = (None, 0, 1);
         leaders.search(&mut searcher, principal, |Match { number, shared, whole }| {
             if shared * best_whole > best_shared * whole {
@@ -60,14 +60,14 @@ pub fn merge(
     Ok((labels, count as usize))
 }
 
-pub fn propagate(neighbours: &Lists, labels: &mut [u32], watch: &Watch) -> Result<()> {
+pub fn propagate(neighbours: &Lists, labels: &mut [u32], cancel: &CancelToken) -> Result<()> {
     let mut waiting = Vec::from_iter(0..labels.len() as u32);
     waiting.retain(|&node| labels[node as usize] == UNLABELLED);
     let (mut gained, mut ballots) = (Vec::new(), Vec::new());
     // Votes are kept only for labels that can still win after the first count.
     let mut votes: HashMap<(u32, u32), u32> = HashMap::default();
     for node in waiting {
-        watch.check()?;
+        cancel.check()?;
         ballots.clear();
         ballots.extend(neighbours[node].iter().map(|&voter| labels[voter as usize]));
         ballots.retain(|&label| label != UNLABELLED);
@@ -86,7 +86,7 @@ pub fn propagate(neighbours: &Lists, labels: &mut [u32], watch: &Watch) -> Resul
 
     gained.iter().for_each(|&(node, label)| labels[node as usize] = label);
     while let Some((voter, label)) = gained.pop() {
-        watch.check()?;
+        cancel.check()?;
         for &node in &neighbours[voter] {
             if labels[node as usize] == UNLABELLED {
                 let count = votes.entry((node, label)).or_default();

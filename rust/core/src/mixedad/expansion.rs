@@ -7,7 +7,7 @@ use super::pivots::CoreFinder;
 use super::{Settings, majority, need};
 use crate::graph::attributes::{Attributes, Probe, Tally};
 use crate::graph::canonical::Canonical;
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 /// In the order of their creation.
 #[derive(Default)]
@@ -21,15 +21,15 @@ vectorised! {
         graph: &Canonical,
         pivots: &[u32],
         settings: &Settings,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Groups> {
         let mut groups = Groups::default();
         let mut cores = CoreFinder::new(graph);
         let mut frontier = Frontier::new(graph);
         let mut group = Group::new(&graph.attributes, settings);
-        watch.begin("growing groups", graph.node_count());
+        cancel.report_stage("growing groups", graph.node_count());
         for &pivot in pivots {
-            watch.check()?;
+            cancel.check()?;
             if !frontier.is_free(pivot) {
                 continue;
             }
@@ -42,13 +42,13 @@ vectorised! {
             while !group.principal.is_empty()
                 && let Some(node) = frontier.pop_best()
             {
-                watch.check()?;
+                cancel.check()?;
                 if group.accepts(node) {
                     frontier.absorb(node);
                     group.add(node);
                 }
             }
-            watch.advance(group.members.len());
+            cancel.report_steps(group.members.len());
             groups.members.push(group.members.iter().copied());
             groups.principal.push(group.principal.iter().copied());
         }

@@ -6,7 +6,7 @@ use super::set_index::{Criterion, Match, Searcher, SetIndex};
 use super::{Settings, UNLABELLED, majority, need};
 use crate::graph::attributes::{Probe, Tally};
 use crate::graph::canonical::Canonical;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Kind {
@@ -46,19 +46,19 @@ pub fn judge(
     labels: &[u32],
     count: usize,
     settings: &Settings,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<(Vec<Verdict>, Vec<Community>)> {
-    watch.begin("judging nodes", graph.node_count());
+    cancel.report_stage("judging nodes", graph.node_count());
     let labelled = labels.iter().copied().zip(0..).filter(|&(label, _)| label != UNLABELLED);
-    let members = Lists::group(count, labelled, watch)?;
+    let members = Lists::group(count, labelled, cancel)?;
     let scratch = || (Tally::new(&graph.attributes), Probe::new(&graph.attributes));
     let profiles = parallel::map_with(count, 16, scratch, |(tally, probe), community| {
-        watch.advance(members[community as u32].len());
+        cancel.report_steps(members[community as u32].len());
         members[community as u32]
             .iter()
             .take(256)
             .for_each(|&node| graph.attributes.prefetch(node));
-        profile(&members[community as u32], settings.theta, tally, probe, watch)
+        profile(&members[community as u32], settings.theta, tally, probe, cancel)
     })?;
     let (communities, held_by_member): (Vec<_>, Vec<_>) = profiles.into_iter().unzip();
     let mut held = vec![0; labels.len()];
@@ -73,16 +73,16 @@ pub fn judge(
     let (tokens, criterion) = (graph.attributes.token_count(), Criterion::Holds(settings.alpha));
     let mut index = SetIndex::new(tokens, stored.iter().map(principal_of), criterion);
     for community in &stored {
-        watch.check()?;
+        cancel.check()?;
         index.insert(principal_of(community));
     }
     let judge =
         Judge { graph, labels, communities: &communities, index, stored, alpha: settings.alpha };
     let scratch = || (judge.index.searcher(), Vec::new());
     let verdicts = parallel::map_with(labels.len(), 1024, scratch, |(searcher, buffer), node| {
-        watch.check()?;
+        cancel.check()?;
         Ok(if labels[node] == UNLABELLED {
-            watch.advance(1);
+            cancel.report_steps(1);
             judge.outsider(node as u32, searcher, buffer)
         } else {
             judge.member(node as u32, held[node], buffer)
@@ -97,13 +97,13 @@ fn profile(
     theta: f64,
     tally: &mut Tally,
     probe: &mut Probe,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<(Community, Vec<u32>)> {
     let bound = need(theta, members.len()).max(majority(members.len()));
     let mut principal = Vec::new();
     tally.clear();
     for &node in members {
-        watch.check()?;
+        cancel.check()?;
         tally.add(node, bound, |token| principal.push(token));
     }
     principal.sort_unstable();

@@ -13,7 +13,7 @@ mod set_index;
 use crate::graph::attributes::Attributes;
 use crate::graph::canonical::Canonical;
 use crate::util::error::require;
-use crate::{Graph, Lists, Result, Watch};
+use crate::{CancelToken, Graph, Lists, Result};
 pub(crate) use kinds::links_inside;
 pub use kinds::{Community, Kind, Verdict};
 
@@ -47,7 +47,7 @@ pub fn mixedad(
     graph: &Graph,
     attributes: &Attributes,
     settings: &Settings,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Findings> {
     let is_share = |x: f64| 0.0 < x && x <= 1.0;
     let Settings { alpha, theta, gamma, merge_overlap, min_size } = *settings;
@@ -55,19 +55,19 @@ pub fn mixedad(
         [alpha, theta, gamma, merge_overlap].into_iter().all(is_share) && theta > 0.5,
         "alpha, gamma and merge_overlap must lie in (0, 1], and theta in (0.5, 1]"
     );
-    let graph = Canonical::new(graph, attributes, watch)?;
-    let pivots = pivots::by_uniformity(&graph, watch)?;
-    let groups = expansion::grow_groups(&graph, &pivots, settings, watch)?;
-    let (mut labels, count) = communities::merge(&graph, &groups, merge_overlap, min_size, watch)?;
-    communities::propagate(&graph.neighbours, &mut labels, watch)?;
-    let (verdicts, communities) = kinds::judge(&graph, &labels, count, settings, watch)?;
+    let graph = Canonical::new(graph, attributes, cancel)?;
+    let pivots = pivots::by_uniformity(&graph, cancel)?;
+    let groups = expansion::grow_groups(&graph, &pivots, settings, cancel)?;
+    let (mut labels, count) = communities::merge(&graph, &groups, merge_overlap, min_size, cancel)?;
+    communities::propagate(&graph.neighbours, &mut labels, cancel)?;
+    let (verdicts, communities) = kinds::judge(&graph, &labels, count, settings, cancel)?;
     Ok(Findings { verdicts: graph.restore(verdicts.into_iter()), communities })
 }
 
 /// The members of the groups that the paper's settings give, before any merging.
-pub(crate) fn groups(graph: &Canonical, watch: &Watch) -> Result<Lists> {
-    let pivots = pivots::by_uniformity(graph, watch)?;
-    Ok(expansion::grow_groups(graph, &pivots, &PUBLISHED, watch)?.members)
+pub(crate) fn groups(graph: &Canonical, cancel: &CancelToken) -> Result<Lists> {
+    let pivots = pivots::by_uniformity(graph, cancel)?;
+    Ok(expansion::grow_groups(graph, &pivots, &PUBLISHED, cancel)?.members)
 }
 
 /// The least count that is at least `share` of `whole`, forgiving rounding.
@@ -84,37 +84,37 @@ fn majority(whole: usize) -> u32 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::graph::attributes::{Cells, Field};
+    use crate::graph::attributes::{Codes, Field};
     use crate::util::testing::{Random, on_threads};
     use crate::{Error, Rows};
 
     /// Communities of 30 consecutive nodes that agree on 3 columns. Node 0 agrees with nobody.
-    fn run(watch: &Watch) -> Result<Findings> {
+    fn run(cancel: &CancelToken) -> Result<Findings> {
         let (mut random, nodes) = (Random(3), 9000);
         let tails: Vec<u32> = (0..nodes * 8).map(|row| row / 8).collect();
         let heads: Vec<u32> = tails.iter().map(|tail| tail / 30 * 30 + random.below(30)).collect();
         let rows = Rows { tails: &tails, heads: &heads, weights: None };
-        let graph = Graph::new(nodes as usize, false, rows, &Watch::default())?.0;
+        let graph = Graph::new(nodes as usize, false, rows, &CancelToken::default())?.0;
         let codes: Vec<u32> = (0..nodes).map(|v| if v == 0 { 300 } else { v / 30 }).collect();
-        let fields = [(); 3].map(|()| Field { values: 301, cells: Cells::Single(&codes) });
-        let attributes = Attributes::new(nodes as usize, &fields, &Watch::default())?;
-        mixedad(&graph, &attributes, &PUBLISHED, watch)
+        let fields = [(); 3].map(|()| Field { values: 301, codes: Codes::Single(&codes) });
+        let attributes = Attributes::new(nodes as usize, &fields, &CancelToken::default())?;
+        mixedad(&graph, &attributes, &PUBLISHED, cancel)
     }
 
     #[test]
     fn finds_the_odd_node_on_any_number_of_threads() {
-        let findings = on_threads(1, || run(&Watch::default())).unwrap();
+        let findings = on_threads(1, || run(&CancelToken::default())).unwrap();
         assert_eq!(findings.communities.len(), 300);
         assert_eq!(findings.verdicts[0].kind, Kind::LocalAttribute);
         assert!(findings.verdicts[1..].iter().all(|verdict| verdict.kind == Kind::Normal));
-        assert_eq!(on_threads(5, || run(&Watch::default())).unwrap(), findings);
+        assert_eq!(on_threads(5, || run(&CancelToken::default())).unwrap(), findings);
     }
 
     #[test]
     fn stops_when_asked() {
-        let watch = Watch::default();
-        watch.stop();
-        assert_eq!(run(&watch), Err(Error::Interrupted));
+        let cancel = CancelToken::default();
+        cancel.cancel();
+        assert_eq!(run(&cancel), Err(Error::Interrupted));
     }
 
     #[test]

@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use crate::graph::attributes::Probe;
 use crate::graph::canonical::Canonical;
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// A pattern that matches none of this many leaders is a class of its own.
 const LEADERS: usize = 16;
@@ -22,15 +22,15 @@ const MEMO_SLOTS: usize = 64;
 const ALONE: u8 = LEADERS as u8;
 
 /// The nodes with two or more neighbours, most uniform first.
-pub fn by_uniformity(graph: &Canonical, watch: &Watch) -> Result<Vec<u32>> {
+pub fn by_uniformity(graph: &Canonical, cancel: &CancelToken) -> Result<Vec<u32>> {
     const NODES: usize = 256;
-    watch.begin("comparing neighbours", graph.node_count());
+    cancel.report_stage("comparing neighbours", graph.node_count());
     let mut entropies = vec![0; graph.node_count()];
     let jobs = parallel::chunks(&mut entropies, NODES);
     let scratch = || (Probe::new(&graph.attributes), Classes::new());
     parallel::for_each_with(jobs, scratch, |(probe, classes), (nodes, entropies)| {
-        watch.advance(nodes.len());
-        write_entropies(graph, nodes, probe, classes, entropies, watch)
+        cancel.report_steps(nodes.len());
+        write_entropies(graph, nodes, probe, classes, entropies, cancel)
     })?;
 
     let pivots = (0..).zip(entropies).filter(|&(node, _)| graph.neighbours.len_of(node) >= 2);
@@ -49,7 +49,7 @@ vectorised! {
         probe: &mut Probe,
         classes: &mut Classes,
         entropies: &mut [u32],
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<()> {
         for (node, entropy) in nodes.zip(entropies) {
             let neighbours = &graph.neighbours[node as u32];
@@ -61,7 +61,7 @@ vectorised! {
                 probe.load_node(node as u32);
                 classes.clear();
                 for batch in neighbours.chunks(BATCH) {
-                    watch.check()?;
+                    cancel.check()?;
                     classes.count(probe.patterns(batch));
                 }
                 *entropy = classes.entropy(neighbours.len() as u32);

@@ -2,11 +2,11 @@
 //!
 //! A query that holds a share of a set must hold one of any `len - need(share, len) + 1` of its
 //! tokens. So each set is listed under that many, its rarest: its prefix. That fails where even
-//! those are common, as with a few small categorical columns. Such sets go to a `Crowd`.
+//! those are common, as with a few small categorical columns. Such sets go to a `BitSlicedIndex`.
 
 use foldhash::HashMap;
 
-use super::bit_sliced::Crowd;
+use super::bit_sliced::BitSlicedIndex;
 use super::need;
 use crate::util::bits::LANES;
 
@@ -34,7 +34,7 @@ pub struct SetIndex<'a> {
     common: u32,
     sets: Vec<&'a [u32]>,
     sets_by_rare_token: HashMap<u32, Vec<u32>>,
-    crowd: Crowd,
+    sliced: BitSlicedIndex,
 }
 
 /// Space for one search at a time.
@@ -49,13 +49,13 @@ impl<'a> SetIndex<'a> {
         all_sets: impl ExactSizeIterator<Item = &'a [u32]>,
         criterion: Criterion,
     ) -> Self {
-        // A longer list would cost more to check than the token's bits in the crowd.
+        // A longer list would cost more to check than the token's bit slice.
         let common = (all_sets.len() / LANES).max(8) as u32;
         let mut frequency = vec![0; tokens];
         all_sets.flatten().for_each(|&token| frequency[token as usize] += 1);
-        let crowd = Crowd::new(frequency.iter().map(|&frequency| frequency >= common));
+        let sliced = BitSlicedIndex::new(frequency.iter().map(|&frequency| frequency >= common));
         let (sets, sets_by_rare_token) = Default::default();
-        SetIndex { criterion, frequency, common, sets, sets_by_rare_token, crowd }
+        SetIndex { criterion, frequency, common, sets, sets_by_rare_token, sliced }
     }
 
     pub fn searcher(&self) -> Searcher {
@@ -74,8 +74,8 @@ impl<'a> SetIndex<'a> {
         rare.retain(|&token| self.frequency[token as usize] < self.common);
         rare.sort_unstable_by_key(|&token| (self.frequency[token as usize], token));
         rare.truncate(len);
-        let is_crowded = rare.len() < len;
-        (rare, is_crowded)
+        let has_common = rare.len() < len;
+        (rare, has_common)
     }
 
     /// A match shares at least `least(set).0 + least(query).1` tokens.
@@ -93,12 +93,12 @@ impl<'a> SetIndex<'a> {
     /// Stores a set, and returns its number.
     pub fn insert(&mut self, set: &'a [u32]) -> u32 {
         let number = self.sets.len() as u32;
-        let (rare, is_crowded) = self.rare_prefix(set);
+        let (rare, has_common) = self.rare_prefix(set);
         for token in rare {
             self.sets_by_rare_token.entry(token).or_default().push(number);
         }
-        if is_crowded {
-            self.crowd.insert(number, set, self.least(set.len()).0);
+        if has_common {
+            self.sliced.insert(number, set, self.least(set.len()).0);
         }
         self.sets.push(set);
         number
@@ -110,12 +110,12 @@ impl<'a> SetIndex<'a> {
         // Sets that resemble each other share a token of both their prefixes.
         let prefix =
             matches!(self.criterion, Criterion::Resembles(_)).then(|| self.rare_prefix(query));
-        let (keys, is_crowded) =
-            prefix.as_ref().map_or((query, true), |(rare, crowded)| (rare, *crowded));
+        let (keys, has_common) =
+            prefix.as_ref().map_or((query, true), |(rare, has_common)| (rare, *has_common));
         candidates.clear();
         candidates.extend(keys.iter().filter_map(|key| self.sets_by_rare_token.get(key)).flatten());
-        if is_crowded {
-            self.crowd.search(query, self.least(query.len()).1, candidates);
+        if has_common {
+            self.sliced.search(query, self.least(query.len()).1, candidates);
         }
         candidates.sort_unstable();
         candidates.dedup();

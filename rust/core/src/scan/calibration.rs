@@ -7,11 +7,11 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::baselines::larger;
-use super::measures::{CHANNELS, HANDICAPS, Values};
+use super::measures::{HANDICAPS, MEASURES, Values};
 
 const LEAST_LEVEL: usize = 2;
 const LEAST_REFERENCE: usize = 20;
-/// The windows to record before there is a scale.
+/// The windows to record before there is a calibration.
 pub const LEAST_RECORDED: u64 = (LEAST_LEVEL + LEAST_REFERENCE) as u64;
 /// About the spread of the maximum of a few hundred normal scores.
 const LEAST_SPREAD: f64 = 0.4;
@@ -52,16 +52,16 @@ impl History {
         Some(Fusion { centre: from_fn(|c| level[c] + centre[c]), gain })
     }
 
-    pub fn scale(&self) -> Option<Scale> {
+    pub fn calibration(&self) -> Option<Calibration> {
         let of_strays = self.fusion_of_strays()?;
         let past = self.strays.rows().iter().map(|&row| of_strays.score(row));
-        Some(Scale { fusion: self.fusion()?, tail: Tail::fit(past.collect()) })
+        Some(Calibration { fusion: self.fusion()?, null: NullDistribution::fit(past.collect()) })
     }
 }
 
-pub struct Scale {
+pub struct Calibration {
     pub fusion: Fusion,
-    pub tail: Tail,
+    pub null: NullDistribution,
 }
 
 pub struct Fusion {
@@ -71,18 +71,18 @@ pub struct Fusion {
 
 impl Fusion {
     #[inline(always)]
-    pub fn by_channel(&self, excess: Values) -> Values {
+    pub fn by_measure(&self, excess: Values) -> Values {
         from_fn(|c| (excess[c] - self.centre[c]) * self.gain[c] - HANDICAPS[c])
     }
 
     #[inline(always)]
     pub fn score(&self, excess: Values) -> f64 {
-        highest(self.by_channel(excess))
+        highest(self.by_measure(excess))
     }
 
-    /// The first channel that gives the score.
-    pub fn leading_channel(&self, excess: Values) -> usize {
-        let scores = self.by_channel(excess);
+    /// The first measure that gives the score.
+    pub fn leading_measure(&self, excess: Values) -> usize {
+        let scores = self.by_measure(excess);
         scores.iter().position(|&score| score >= highest(scores) - TIE).unwrap_or(0)
     }
 }
@@ -94,7 +94,7 @@ fn highest([a, b, c, d, e, f, g]: Values) -> f64 {
 
 /// Ranks among past scores, extended by an exponential tail of uncertain scale. It is fitted from
 /// the 75th to the 90th percentile, so that a few past incidents cannot mask the next.
-pub struct Tail {
+pub struct NullDistribution {
     /// The top quarter and one more are first, descending.
     scores: Vec<f64>,
     /// The rank at which the tail starts.
@@ -103,7 +103,7 @@ pub struct Tail {
     length: f64,
 }
 
-impl Tail {
+impl NullDistribution {
     fn fit(mut scores: Vec<f64>) -> Self {
         let descending = |a: &f64, b: &f64| b.total_cmp(a);
         let (top, start) = (scores.len() / 10 + 1, scores.len().div_ceil(4) + 1);
@@ -112,7 +112,7 @@ impl Tail {
         let gap = |rank: usize| rank as f64 * (scores[rank - 1] - scores[rank]);
         let gaps = (start - top) as f64;
         let length = larger((top..start).map(gap).sum(), gaps * LEAST_DECAY);
-        Tail { scores, start, gaps, length }
+        NullDistribution { scores, start, gaps, length }
     }
 
     fn share(&self, rank: usize) -> f64 {
@@ -138,12 +138,12 @@ impl Tail {
     }
 }
 
-/// Order statistics of each channel over the latest windows.
+/// Order statistics of each measure over the latest windows.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(from = "Vec<Values>", into = "Vec<Values>")]
 struct Rolling<const MOST: usize> {
     rows: VecDeque<Values>,
-    sorted: [Vec<f64>; CHANNELS],
+    sorted: [Vec<f64>; MEASURES],
 }
 
 impl<const MOST: usize> Rolling<MOST> {
@@ -193,11 +193,12 @@ mod tests {
 
     #[test]
     fn an_exponential_tail_is_extended() {
-        let tail = Tail::fit((1..=400).map(|rank| -(f64::from(rank) / 401.0).ln()).collect());
+        let null =
+            NullDistribution::fit((1..=400).map(|rank| -(f64::from(rank) / 401.0).ln()).collect());
         for p in [0.5, 0.05, 0.01, 0.001] {
-            let estimate = tail.p_value(-f64::ln(p));
+            let estimate = null.p_value(-f64::ln(p));
             assert!((0.99 * p..1.3 * p).contains(&estimate), "{estimate} for {p}");
         }
-        assert!((tail.p_value(tail.floor(0.01)) - 0.01).abs() < 1e-9);
+        assert!((null.p_value(null.floor(0.01)) - 0.01).abs() < 1e-9);
     }
 }

@@ -8,7 +8,7 @@ use super::calibration::LEAST_RECORDED;
 use super::measures::{Activity, RecentPairs};
 use super::{Run, measures};
 use crate::events::{Series, Window};
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// Edges that are measured before any is judged. They should stay in the cache meanwhile.
 const BLOCK: usize = 1 << 15;
@@ -38,7 +38,7 @@ impl Intake {
         series: &'a Series,
         position: usize,
         run: &Run,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Option<Measured<'a>>> {
         let Some(window) = series.window(position) else { return Ok(None) };
         let window = match run.is_ignored {
@@ -52,7 +52,7 @@ impl Intake {
         if stage == Stage::Start {
             self.pairs = RecentPairs::default();
         }
-        let is_new = self.pairs.meet(&window, |node| run.keys[node as usize], watch)?;
+        let is_new = self.pairs.meet(&window, |node| run.keys[node as usize], cancel)?;
         Ok(Some(Measured { position, stage, window, is_new, activity: Vec::new() }))
     }
 
@@ -62,19 +62,19 @@ impl Intake {
         series: &'a Series,
         positions: &mut impl Iterator<Item = usize>,
         run: &Run,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Vec<Measured<'a>>> {
         let (mut block, mut edges) = (Vec::new(), 0);
         while edges < BLOCK
             && let Some(position) = positions.next()
         {
-            watch.advance(1);
-            if let Some(measured) = self.meet(series, position, run, watch)? {
+            cancel.report_steps(1);
+            if let Some(measured) = self.meet(series, position, run, cancel)? {
                 edges += measured.is_new.len();
                 block.push(measured);
             }
         }
-        let muted = watch.muted();
+        let muted = cancel.muted();
         parallel::for_each(block.iter_mut(), |measured| {
             let activity = measures::measure(&measured.window.graph, &measured.is_new, &muted);
             activity.map(|activity| measured.activity = activity)

@@ -6,11 +6,11 @@ use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::baselines::{Baselines, HELD_AT, Hold, Holds, decay_table, larger, roots};
-use super::calibration::{History, Scale};
+use super::calibration::{Calibration, History};
 use super::intake::Stage;
 use super::measures::{Activity, Values};
 use super::{Edges, Run};
-use crate::{Graph, Result, Watch};
+use crate::{CancelToken, Graph, Result};
 
 /// Keeps roots, and their squares, finite whatever the unit.
 const MOST_UNITS: f64 = 1e200;
@@ -19,7 +19,7 @@ const BATCH: usize = 64;
 
 /// A window with edges.
 #[derive(Clone, Copy)]
-pub(super) struct Seen<'a> {
+pub(super) struct Observed<'a> {
     /// In the run.
     pub position: usize,
     pub stage: Stage,
@@ -34,7 +34,7 @@ pub struct Suspect {
     pub score: f64,
     pub p_value: f64,
     /// The one that gave the score.
-    pub channel: usize,
+    pub measure: usize,
     pub values: Values,
     pub usual: Values,
 }
@@ -80,13 +80,13 @@ struct Outcome {
 impl Judge {
     pub(super) fn take(
         &mut self,
-        seen: Seen,
+        window: Observed,
         median_weight: impl FnOnce() -> Option<f64>,
         run: &Run,
         findings: &mut Findings,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Option<Alert>> {
-        let Seen { position, stage, .. } = seen;
+        let Observed { position, stage, .. } = window;
         self.pass_empty_windows(position, run, findings);
         if stage == Stage::Start {
             *self = Judge::default();
@@ -105,15 +105,17 @@ impl Judge {
 
         let number = run.numbers[position];
         let is_clean = run.clean_until.map(|end| number < end);
-        let scale = if is_clean == Some(true) { None } else { self.history.scale() };
+        let calibration = if is_clean == Some(true) { None } else { self.history.calibration() };
         let Outcome { score, maxima, mut suspects } =
-            score_and_learn(self, seen, run, scale.as_ref(), watch)?;
+            score_and_learn(self, window, run, calibration.as_ref(), cancel)?;
         if stage == Stage::Score {
             // Where the user vouches for a period, that alone says how far maxima stray.
             self.history.record(maxima, is_clean != Some(false));
         }
-        findings.scores.push(if scale.is_some() { score } else { f64::NAN });
-        findings.p_values.push(scale.map_or(f64::NAN, |scale| scale.tail.p_value(score)));
+        findings.scores.push(if calibration.is_some() { score } else { f64::NAN });
+        findings
+            .p_values
+            .push(calibration.map_or(f64::NAN, |calibration| calibration.null.p_value(score)));
         if suspects.is_empty() {
             return Ok(None);
         }
@@ -141,23 +143,23 @@ impl Judge {
 vectorised! {
     fn score_and_learn(
         judge: &mut Judge,
-        seen: Seen,
+        window: Observed,
         run: &Run,
-        scale: Option<&Scale>,
-        watch: &Watch,
+        calibration: Option<&Calibration>,
+        cancel: &CancelToken,
     ) -> Result<Outcome> {
         let Judge { units, phases, holds, decay, .. } = judge;
         let unit = lower_median(units).unwrap_or(1.0);
-        let phase = run.phases.map_or(0, |phases| phases[seen.position]);
+        let phase = run.phases.map_or(0, |phases| phases[window.position]);
         let baselines = phases.entry(phase).or_default();
-        let floor = scale.map_or(f64::INFINITY, |scale| scale.tail.floor(run.alpha.max(HELD_AT)));
+        let floor = calibration.map_or(f64::INFINITY, |calibration| calibration.null.floor(run.alpha.max(HELD_AT)));
         let (mut highest, mut maxima) = (f64::NEG_INFINITY, Values::default());
         let mut suspects = Vec::new();
         let mut places = [0; BATCH];
-        for (i, (&node, activity)) in seen.nodes.iter().zip(seen.activity).enumerate() {
+        for (i, (&node, activity)) in window.nodes.iter().zip(window.activity).enumerate() {
             if i % BATCH == 0 {
-                watch.check()?;
-                for (place, &node) in places.iter_mut().zip(&seen.nodes[i..]) {
+                cancel.check()?;
+                for (place, &node) in places.iter_mut().zip(&window.nodes[i..]) {
                     *place = baselines.place_of(run.keys[node as usize]);
                 }
             }
@@ -167,19 +169,19 @@ vectorised! {
             let past = baselines.at(places[i % BATCH], decay);
             let excess = past.excess(roots);
             let mut hold = Hold::default();
-            if let Some(Scale { fusion, tail }) = scale {
+            if let Some(Calibration { fusion, null }) = calibration {
                 let score = fusion.score(excess);
                 highest = larger(score, highest);
                 if score >= floor {
-                    let p_value = tail.p_value(score);
+                    let p_value = null.p_value(score);
                     if p_value <= HELD_AT {
                         hold = holds.place(key);
                     }
                     if p_value <= run.alpha {
-                        let (channel, mut usual) = (fusion.leading_channel(excess), past.usual());
+                        let (measure, mut usual) = (fusion.leading_measure(excess), past.usual());
                         usual[0] *= unit;
                         let values = activity.values();
-                        suspects.push(Suspect { node, score, p_value, channel, values, usual });
+                        suspects.push(Suspect { node, score, p_value, measure, values, usual });
                     }
                 }
             }

@@ -5,15 +5,15 @@ use serde::{Deserialize, Serialize};
 
 use crate::events::{Series, Window};
 use crate::locality::{Locality, Mode, locality};
-use crate::{Graph, Result, Watch};
+use crate::{CancelToken, Graph, Result};
 
 /// In the order of the fields of `Activity`.
 pub const MEASURE_NAMES: [&str; 7] =
     ["volume", "contacts", "senders", "new contacts", "new senders", "group", "reach"];
-pub const CHANNELS: usize = MEASURE_NAMES.len();
-pub type Values = [f64; CHANNELS];
+pub const MEASURES: usize = MEASURE_NAMES.len();
+pub type Values = [f64; MEASURES];
 
-/// Taken off a channel's score, where the spread of its maxima understates their tail.
+/// Taken off a measure's score, where the spread of its maxima understates their tail.
 pub const HANDICAPS: Values = [1.0, 0.0, 0.0, 0.0, 0.0, 0.5, 0.5];
 
 /// An undirected edge is sent and received by both its ends.
@@ -41,9 +41,9 @@ impl Activity {
     }
 }
 
-pub fn measure(graph: &Graph, is_new: &[bool], watch: &Watch) -> Result<Vec<Activity>> {
+pub fn measure(graph: &Graph, is_new: &[bool], cancel: &CancelToken) -> Result<Vec<Activity>> {
     let mut nodes = vec![Activity::default(); graph.node_count()];
-    for_each_arc(graph, watch, |edge, tail, head| {
+    for_each_arc(graph, cancel, |edge, tail, head| {
         let is_new = u32::from(is_new[edge]);
         nodes[tail].volume += graph.weight(edge);
         nodes[tail].contacts += 1;
@@ -52,10 +52,10 @@ pub fn measure(graph: &Graph, is_new: &[bool], watch: &Watch) -> Result<Vec<Acti
         nodes[head].new_senders += is_new;
     })?;
     let way_back = u32::from(!graph.is_directed());
-    for_each_arc(graph, watch, |_, tail, head| {
+    for_each_arc(graph, cancel, |_, tail, head| {
         nodes[tail].reach += nodes[head].contacts - way_back;
     })?;
-    count_groups(graph, is_new, &mut nodes, watch)?;
+    count_groups(graph, is_new, &mut nodes, cancel)?;
     Ok(nodes)
 }
 
@@ -63,12 +63,16 @@ pub fn measure(graph: &Graph, is_new: &[bool], watch: &Watch) -> Result<Vec<Acti
 ///
 /// A window without edges ages the memory of pairs too, since the caller has left out the edges
 /// that are far from the node.
-pub fn measure_history(series: &Series, node: u32, watch: &Watch) -> Result<[Vec<Values>; 2]> {
+pub fn measure_history(
+    series: &Series,
+    node: u32,
+    cancel: &CancelToken,
+) -> Result<[Vec<Values>; 2]> {
     let (mut pairs, mut history) = (RecentPairs::default(), [Vec::new(), Vec::new()]);
-    let (empty, muted) = (Window::default(), watch.muted());
+    let (empty, muted) = (Window::default(), cancel.muted());
     for position in 0..series.window_count() {
         let window = series.window(position).unwrap_or(&empty);
-        let is_new = pairs.meet(window, u64::from, watch)?;
+        let is_new = pairs.meet(window, u64::from, cancel)?;
         let all_new = vec![true; is_new.len()];
         for (rows, is_new) in history.iter_mut().zip([is_new, all_new]) {
             rows.push(match window.nodes.binary_search(&node) {
@@ -83,7 +87,7 @@ pub fn measure_history(series: &Series, node: u32, watch: &Watch) -> Result<[Vec
 #[inline(always)]
 fn for_each_arc(
     graph: &Graph,
-    watch: &Watch,
+    cancel: &CancelToken,
     mut visit: impl FnMut(usize, usize, usize),
 ) -> Result<()> {
     graph.edges().iter().enumerate().try_for_each(|(edge, &[u, v])| {
@@ -91,7 +95,7 @@ fn for_each_arc(
         if !graph.is_directed() {
             visit(edge, v as usize, u as usize);
         }
-        watch.check()
+        cancel.check()
     })
 }
 
@@ -99,7 +103,7 @@ fn count_groups(
     graph: &Graph,
     is_new: &[bool],
     nodes: &mut [Activity],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<()> {
     // A node with one new edge is in no triangle. In a sparse window that leaves almost nothing.
     let is_directed = u32::from(graph.is_directed());
@@ -109,8 +113,8 @@ fn count_groups(
     };
     let (members, core) = graph.spanned_by(|index, edge| is_new[index] & edge.iter().all(has_two));
     let ball = Locality { radius: 1, mode: Mode::All, weighted: false };
-    let within = locality(&core, &[&core], None, ball, watch)?;
-    for ((member, within), own) in members.into_iter().zip(within).zip(core.degrees(watch)?) {
+    let within = locality(&core, &[&core], None, ball, cancel)?;
+    for ((member, within), own) in members.into_iter().zip(within).zip(core.degrees(cancel)?) {
         nodes[member as usize].group = within as u32 - own;
     }
     Ok(())
@@ -131,7 +135,7 @@ impl RecentPairs {
         &mut self,
         window: &Window,
         key_of: impl Fn(u32) -> u64,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Vec<bool>> {
         self.tick += 1;
         let (tick, graph) = (self.tick, &window.graph);
@@ -142,7 +146,7 @@ impl RecentPairs {
         let keys: Vec<u64> = window.nodes.iter().map(|&node| key_of(node)).collect();
         let mut is_new = Vec::with_capacity(graph.edges().len());
         for edges in graph.edges().chunks(1 << 16) {
-            watch.check()?;
+            cancel.check()?;
             is_new.extend(edges.iter().map(|edge| {
                 let [u, v] = edge.map(|end| keys[end as usize]);
                 let pair = if graph.is_directed() { [u, v] } else { [u.min(v), u.max(v)] };
@@ -159,12 +163,12 @@ mod tests {
     use crate::Rows;
 
     #[test]
-    fn channels_follow_their_definitions() {
+    fn measures_follow_their_definitions() {
         let (tails, heads) = ([0, 0, 0, 1, 2, 2, 3], [1, 2, 3, 2, 1, 3, 0]);
         let rows = Rows { tails: &tails, heads: &heads, weights: Some(&[2.0; 7]) };
-        let (graph, _) = Graph::new(4, true, rows, &Watch::default()).unwrap();
+        let (graph, _) = Graph::new(4, true, rows, &CancelToken::default()).unwrap();
         let is_new = [true, true, false, true, true, true, false];
-        let nodes = measure(&graph, &is_new, &Watch::default()).unwrap();
+        let nodes = measure(&graph, &is_new, &CancelToken::default()).unwrap();
         assert_eq!(nodes[0].values(), [6.0, 3.0, 1.0, 2.0, 0.0, 2.0, 4.0]);
         assert_eq!(nodes[3].values(), [2.0, 1.0, 2.0, 0.0, 1.0, 0.0, 3.0]);
     }

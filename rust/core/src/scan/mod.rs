@@ -19,12 +19,12 @@ use siphasher::sip::SipHasher13;
 
 use crate::events::{Series, Window};
 use crate::util::error::require;
-use crate::{Error, Result, Watch, parallel};
+use crate::{CancelToken, Error, Result, parallel};
 use intake::{Intake, Measured, WarmUp};
 pub use judge::{Alert, Findings, Suspect};
-use judge::{Judge, Seen, median_weight};
+use judge::{Judge, Observed, median_weight};
 use measures::Activity;
-pub use measures::{CHANNELS, MEASURE_NAMES, PAIR_MEMORY, Values, measure_history};
+pub use measures::{MEASURE_NAMES, MEASURES, PAIR_MEMORY, Values, measure_history};
 
 /// What the engine must know about the next windows.
 pub struct Run<'a> {
@@ -104,26 +104,26 @@ impl Engine {
     }
 
     /// After an error the engine is part of the way through the run, and of no more use.
-    pub fn judge(&mut self, series: &Series, run: &Run, watch: &Watch) -> Result<Findings> {
+    pub fn judge(&mut self, series: &Series, run: &Run, cancel: &CancelToken) -> Result<Findings> {
         let windows = series.window_count();
         run.validate(series.node_count(), windows)?;
-        watch.begin("judging windows", windows);
+        cancel.report_stage("judging windows", windows);
         let Engine { intake, judge } = self;
         let (mut findings, mut positions) = (Findings::default(), 0..windows);
         let mut take = |measured: Measured| {
             let Measured { position, stage, ref window, ref activity, .. } = measured;
-            let seen = Seen { position, stage, nodes: &window.nodes, activity };
+            let observed = Observed { position, stage, nodes: &window.nodes, activity };
             let median = || median_weight(&window.graph);
-            if let Some(alert) = judge.take(seen, median, run, &mut findings, watch)? {
+            if let Some(alert) = judge.take(observed, median, run, &mut findings, cancel)? {
                 findings.alerts.push(Alert { edges: Some(measured.into()), ..alert });
             }
             Ok(())
         };
-        let mut block = intake.measure(series, &mut positions, run, watch)?;
+        let mut block = intake.measure(series, &mut positions, run, cancel)?;
         while !block.is_empty() {
             let (judged, next) = parallel::join(
                 || block.into_iter().try_for_each(&mut take),
-                || intake.measure(series, &mut positions, run, watch),
+                || intake.measure(series, &mut positions, run, cancel),
             );
             block = judged.and(next)?;
         }
@@ -136,12 +136,12 @@ impl Engine {
         &mut self,
         series: &Series,
         run: &Run,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<(usize, Option<Edges>)> {
         run.validate(series.node_count(), series.window_count())?;
         let (mut count, mut last) = (0, None);
         for position in 0..series.window_count() {
-            if let Some(window) = self.intake.meet(series, position, run, watch)? {
+            if let Some(window) = self.intake.meet(series, position, run, cancel)? {
                 (count, last) = (count + 1, Some(window));
             }
         }
@@ -149,12 +149,12 @@ impl Engine {
     }
 
     /// The first half of `judge`.
-    pub fn digest(&mut self, series: &Series, run: &Run, watch: &Watch) -> Result<Digest> {
+    pub fn digest(&mut self, series: &Series, run: &Run, cancel: &CancelToken) -> Result<Digest> {
         let (nodes, windows) = (series.node_count(), series.window_count());
         run.validate(nodes, windows)?;
         let (mut with_edges, mut positions) = (Vec::new(), 0..windows);
         while !positions.is_empty() {
-            let block = self.intake.measure(series, &mut positions, run, watch)?;
+            let block = self.intake.measure(series, &mut positions, run, cancel)?;
             with_edges.extend(block.into_iter().map(|measured| DigestedWindow {
                 position: measured.position,
                 median_weight: median_weight(&measured.window.graph),
@@ -166,14 +166,19 @@ impl Engine {
     }
 
     /// The second half. Its alerts have no edges.
-    pub fn judge_digest(&mut self, digest: &Digest, run: &Run, watch: &Watch) -> Result<Findings> {
+    pub fn judge_digest(
+        &mut self,
+        digest: &Digest,
+        run: &Run,
+        cancel: &CancelToken,
+    ) -> Result<Findings> {
         run.validate(digest.nodes, digest.windows)?;
         let mut findings = Findings::default();
         for window in &digest.with_edges {
             let DigestedWindow { position, median_weight, ref nodes, ref activity } = *window;
             let stage = self.intake.warm_up.admit(run.numbers[position], run.period);
-            let seen = Seen { position, stage, nodes, activity };
-            let alert = self.judge.take(seen, || median_weight, run, &mut findings, watch)?;
+            let observed = Observed { position, stage, nodes, activity };
+            let alert = self.judge.take(observed, || median_weight, run, &mut findings, cancel)?;
             findings.alerts.extend(alert);
         }
         self.judge.pass_empty_windows(digest.windows, run, &mut findings);

@@ -9,7 +9,7 @@ use rand_xoshiro::rand_core::Rng;
 
 use super::{BlockModel, Random};
 use crate::util::bits::{LANES, Mask, for_each_one};
-use crate::{Result, Watch};
+use crate::{CancelToken, Result};
 
 pub struct BitGraph {
     nodes: usize,
@@ -157,11 +157,11 @@ vectorised! {
         graph: &BitGraph,
         counted: &[&BitGraph],
         radius: u32,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Vec<f64>> {
         let (mut values, mut ball) = (Vec::with_capacity(graph.nodes * counted.len()), Vec::new());
         for node in 0..graph.nodes {
-            watch.check()?;
+            cancel.check()?;
             ball.clear();
             ball.extend(graph.strips().map(|strip| strip[node]));
             if radius > 0 {

@@ -12,7 +12,7 @@ use rand_xoshiro::Xoshiro256PlusPlus as Random;
 use rand_xoshiro::rand_core::{Rng, SeedableRng};
 
 use crate::util::error::require;
-use crate::{MAX_NODES, Result, Watch, parallel};
+use crate::{CancelToken, MAX_NODES, Result, parallel};
 pub use replicates::replicate_statistics;
 
 fn numbered_generator(seed: u64, number: usize) -> Random {
@@ -76,7 +76,7 @@ impl BlockModel {
         window: usize,
         events: &mut Events,
         random: &mut Random,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<()> {
         for (rows, columns, chance) in self.pairs() {
             let (pairs, per_step) = (pair_count(&rows, &columns), (-chance).ln_1p());
@@ -86,7 +86,7 @@ impl BlockModel {
             };
             let mut pair = gap();
             while pair < pairs {
-                watch.check()?;
+                cancel.check()?;
                 let (step, u) = (pair / rows.len(), rows.start + pair % rows.len());
                 // Within a block, pairs are listed by how far apart they lie around a circle.
                 let v = match rows == columns {
@@ -117,14 +117,14 @@ pub fn sample_series(
     model: &BlockModel,
     windows: Range<usize>,
     seed: u64,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Events> {
-    watch.begin("drawing graphs", windows.len());
+    cancel.report_stage("drawing graphs", windows.len());
     let graphs = parallel::map(windows.len(), 1, |offset| {
         let (window, mut graph) = (windows.start + offset, Events::default());
-        model.sample(window, &mut graph, &mut numbered_generator(seed, window), watch)?;
-        watch.advance(1);
-        watch.check().map(|()| graph)
+        model.sample(window, &mut graph, &mut numbered_generator(seed, window), cancel)?;
+        cancel.report_steps(1);
+        cancel.check().map(|()| graph)
     })?;
     let mut series = Events::default();
     for graph in graphs {
@@ -143,7 +143,7 @@ mod tests {
     fn certain_edges_are_each_drawn_once() {
         let model = BlockModel::new(&[4, 0, 5, 1, 2], vec![1.0; 25]).unwrap();
         let Events { tails, heads, .. } =
-            sample_series(&model, 0..1, 0, &Watch::default()).unwrap();
+            sample_series(&model, 0..1, 0, &CancelToken::default()).unwrap();
         let mut edges: Vec<_> = tails.into_iter().zip(heads).collect();
         edges.sort_unstable();
         assert_eq!(edges, Vec::from_iter((0..12).flat_map(|u| (u + 1..12).map(move |v| (u, v)))));

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// Cells end to end.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -97,7 +97,7 @@ impl Cells {
     /// A value for each cell, and a code for the form in which it was written.
     pub(super) fn parse<T: Copy + Default + Send>(
         &self,
-        watch: &Watch,
+        cancel: &CancelToken,
         parse: impl Fn(&str) -> (T, u8) + Sync,
     ) -> Result<(Vec<T>, Vec<u8>)> {
         let (mut values, mut forms) = (vec![T::default(); self.count()], vec![0; self.count()]);
@@ -107,7 +107,7 @@ impl Cells {
                 for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
                     (*value, *form) = parse(cell.trim());
                 }
-                watch.check()
+                cancel.check()
             },
         )?;
         Ok((values, forms))

@@ -4,7 +4,7 @@ use chrono::format::{Item, Parsed, StrftimeItems, parse_and_remainder};
 use chrono::{Datelike, NaiveDate, NaiveTime, TimeDelta, Timelike};
 
 use super::cells::Cells;
-use crate::{Result, Watch};
+use crate::{CancelToken, Result};
 
 // How a cell was written. `python/oddgraph/_inputs/dates.py` names the same flags.
 const BAD: u8 = 1;
@@ -33,7 +33,11 @@ struct Formats {
 }
 
 /// Microseconds since 1970: in UTC for a cell that names its zone, and otherwise on its own clock.
-pub fn read_dates(cells: &Cells, order: DateOrder, watch: &Watch) -> Result<(Vec<i64>, Vec<u8>)> {
+pub fn read_dates(
+    cells: &Cells,
+    order: DateOrder,
+    cancel: &CancelToken,
+) -> Result<(Vec<i64>, Vec<u8>)> {
     let compile = |formats: &[&'static str]| -> Vec<Format> {
         formats.iter().map(|format| StrftimeItems::new(format).collect()).collect()
     };
@@ -60,7 +64,7 @@ pub fn read_dates(cells: &Cells, order: DateOrder, watch: &Watch) -> Result<(Vec
         clock: compile(&["%H:%M:%S%.f", "%H:%M", "%H%M%S"]),
         offset: compile(&["%#z"]),
     };
-    cells.parse(watch, |cell| {
+    cells.parse(cancel, |cell| {
         formats.moment(cell).unwrap_or((0, if cell.is_empty() { EMPTY } else { BAD }))
     })
 }

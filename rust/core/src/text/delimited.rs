@@ -1,6 +1,6 @@
 //! Reads the chosen columns of a delimited file. The caller has found its layout.
 //!
-//! Why it is fast: threads take a block of lines each, and number its ids while it is in the
+//! Why it is fast: threads take a block of lines each, and factorize its ids while it is in the
 //! cache, so neither the file nor a column of ids is ever held as text. Each parses its block as
 //! if it began with a record, and again only if the block before it ended inside a quoted cell.
 
@@ -15,22 +15,22 @@ use super::cells::{Cells, Chunk};
 use super::factorize::{Dictionary, merge};
 use super::records::{BadQuote, Records, is_comment};
 use crate::util::error::require;
-use crate::util::factorize::Numbered;
+use crate::util::factorize::Factorized;
 use crate::util::renumbered;
-use crate::{MAX_EDGES, Result, Watch, parallel};
+use crate::{CancelToken, MAX_EDGES, Result, parallel};
 
 /// Each has a dictionary of most of the ids, so more would cost more than they gain.
 const MOST_THREADS: usize = 8;
 /// A quote that is still open after this many bytes of its record is taken never to close.
 const LONGEST_RECORD: usize = 2_000_000;
 
-pub struct Plan {
+pub struct ReadOptions {
     pub delimiter: u8,
     pub comment: Option<u8>,
     pub width: usize,
     /// Rows just like this are left out: files were joined, headers and all.
     pub header: Vec<String>,
-    /// The columns to number together.
+    /// The columns to factorize together.
     pub ids: Vec<usize>,
     pub texts: Vec<usize>,
 }
@@ -43,9 +43,9 @@ pub enum Fault {
     Ragged(Vec<String>),
 }
 
-pub struct Sheet {
+pub struct Table {
     pub rows: usize,
-    pub ids: Numbered<Cells>,
+    pub ids: Factorized<Cells>,
     pub texts: Vec<Cells>,
     /// The row and line, from 0, of each row that is not on the line after the one before it.
     pub lines: Vec<(usize, usize)>,
@@ -72,12 +72,13 @@ type Relay = (Receiver<String>, Sender<String>);
 /// if there is one.
 pub fn read_delimited<B: AsRef<[u8]>>(
     blocks: impl Iterator<Item = B> + Send,
-    plan: &Plan,
-    watch: &Watch,
-) -> Result<std::result::Result<Sheet, (usize, Fault)>> {
+    options: &ReadOptions,
+    cancel: &CancelToken,
+) -> Result<std::result::Result<Table, (usize, Fault)>> {
     require!(
-        plan.delimiter.is_ascii() && plan.ids.iter().chain(&plan.texts).all(|&c| c < plan.width),
-        "the plan does not fit the file"
+        options.delimiter.is_ascii()
+            && options.ids.iter().chain(&options.texts).all(|&c| c < options.width),
+        "the options do not fit the file"
     );
     let relays = std::iter::repeat_with(channel).scan(channel().1, |before, (sender, receiver)| {
         Some((std::mem::replace(before, receiver), sender))
@@ -88,8 +89,8 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let work = |worker: usize| {
         let (mut dictionary, mut done) = (Dictionary::default(), Vec::new());
         while let Some((position, (bytes, relay))) = next() {
-            watch.check()?;
-            let block = read_block(bytes.as_ref(), relay, plan, &mut dictionary)?;
+            cancel.check()?;
+            let block = read_block(bytes.as_ref(), relay, options, &mut dictionary)?;
             if block.fault.is_some() {
                 *queue() = None;
             }
@@ -104,7 +105,7 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     blocks.sort_unstable_by_key(|&(position, ..)| position);
 
     let (mut rows, mut line, mut lines, mut repeated_headers) = (0, 0, Vec::new(), 0);
-    let mut texts = vec![Cells::default(); plan.texts.len()];
+    let mut texts = vec![Cells::default(); options.texts.len()];
     for (_, _, block) in &mut blocks {
         if let Some((own_line, fault)) = block.fault.take() {
             return Ok(Err((line + own_line, fault)));
@@ -127,14 +128,14 @@ pub fn read_delimited<B: AsRef<[u8]>>(
         }
         Ok(codes)
     };
-    let ids = Numbered { labels, codes: parallel::map(plan.ids.len(), 1, codes_of)? };
-    Ok(Ok(Sheet { rows, ids, texts, lines, repeated_headers }))
+    let ids = Factorized { labels, codes: parallel::map(options.ids.len(), 1, codes_of)? };
+    Ok(Ok(Table { rows, ids, texts, lines, repeated_headers }))
 }
 
 fn read_block(
     bytes: &[u8],
     (before, next): Relay,
-    plan: &Plan,
+    options: &ReadOptions,
     dictionary: &mut Dictionary,
 ) -> Result<Block> {
     let longest = u32::MAX as usize - LONGEST_RECORD;
@@ -143,10 +144,10 @@ fn read_block(
         |line: u32, fault| Block { fault: Some((line as usize, fault)), ..Block::default() };
     let Ok(mut text) = str::from_utf8(bytes) else { return Ok(faulty(0, Fault::NotUtf8)) };
     let joined;
-    let mut records = Records::new(text, plan.delimiter, plan.comment);
+    let mut records = Records::new(text, options.delimiter, options.comment);
     if let Ok(unfinished) = before.recv() {
         joined = unfinished + text;
-        (text, records) = (&joined, Records::new(&joined, plan.delimiter, plan.comment));
+        (text, records) = (&joined, Records::new(&joined, options.delimiter, options.comment));
     }
     let mut block = Block { line_count: records.line_count(), ..Block::default() };
     match (records.bad_quote, &text[records.len..]) {
@@ -169,17 +170,17 @@ fn read_block(
     for (Range { start: line, .. }, cells) in records.iter() {
         let mut filled = cells.clone().map(cell).skip_while(|cell| cell.is_empty());
         let Some(first) = filled.next() else { continue };
-        if is_comment(records.cell(cells.start).as_bytes(), plan.comment) {
+        if is_comment(records.cell(cells.start).as_bytes(), options.comment) {
             continue;
         }
-        if cells.len() != plan.width
-            && (cells.len() < plan.width
-                || cells.clone().skip(plan.width).any(|c| !cell(c).is_empty()))
+        if cells.len() != options.width
+            && (cells.len() < options.width
+                || cells.clone().skip(options.width).any(|c| !cell(c).is_empty()))
         {
             return Ok(faulty(line, Fault::Ragged(cells.map(|c| cell(c).into_owned()).collect())));
         }
-        if plan.header.first().is_some_and(|name| *name == first)
-            && filled.zip(&plan.header[1..]).all(|(cell, name)| cell == *name)
+        if options.header.first().is_some_and(|name| *name == first)
+            && filled.zip(&options.header[1..]).all(|(cell, name)| cell == *name)
         {
             block.repeated_headers += 1;
             continue;
@@ -192,8 +193,8 @@ fn read_block(
     }
     block.rows = firsts.len();
     let column = |column: usize| firsts.iter().map(move |first| cell(first + column));
-    block.texts = plan.texts.iter().map(|&text| column(text).collect()).collect();
-    for &id in &plan.ids {
+    block.texts = options.texts.iter().map(|&text| column(text).collect()).collect();
+    for &id in &options.ids {
         let (cells, mut codes) = (Vec::from_iter(column(id)), vec![0; block.rows]);
         dictionary.encode(&mut codes, |row| &cells[row])?;
         block.codes.push(codes);

@@ -9,9 +9,9 @@ use foldhash::quality::RandomState;
 
 use super::cells::{Cells, Chunk};
 use crate::util::error::require;
-use crate::util::factorize::{MISSING, Numbered};
+use crate::util::factorize::{Factorized, MISSING};
 use crate::util::{inverse, prefetch, renumbered};
-use crate::{MAX_NODES, Result, Watch, parallel};
+use crate::{CancelToken, MAX_NODES, Result, parallel};
 
 const BATCH: usize = 64;
 const LONGEST_SHORT: usize = 11;
@@ -168,7 +168,7 @@ fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
     Ok(heads.into_iter().map(|(_, code)| code).collect())
 }
 
-pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cells>> {
+pub fn factorize_text(columns: &[&Cells], cancel: &CancelToken) -> Result<Factorized<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
     let workers = parallel::for_each_with(
@@ -177,7 +177,7 @@ pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cell
         |(dictionary, done), (chunk, codes)| {
             dictionary.encode(codes, |row| chunk.get(row))?;
             done.push(codes);
-            watch.check()
+            cancel.check()
         },
     )?;
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
@@ -186,7 +186,7 @@ pub fn factorize_text(columns: &[&Cells], watch: &Watch) -> Result<Numbered<Cell
         done.into_iter().flatten().for_each(|code| *code = renumbered(*code, places));
         Ok(())
     })?;
-    Ok(Numbered { labels, codes })
+    Ok(Factorized { labels, codes })
 }
 
 #[cfg(test)]
@@ -197,7 +197,7 @@ mod tests {
     use crate::util::testing::{Random, on_threads};
 
     #[test]
-    fn texts_of_every_length_are_numbered_in_order() {
+    fn texts_of_every_length_get_codes_in_order() {
         let mut random = Random(3);
         let mut text = |_| -> String {
             let len = random.below(15);
@@ -205,11 +205,12 @@ mod tests {
         };
         let texts: Vec<_> = (0..100_000).map(&mut text).collect();
         let cells = Cells::from_iter(&texts);
-        let numbered = on_threads(3, || factorize_text(&[&cells], &Watch::default())).unwrap();
+        let factorized =
+            on_threads(3, || factorize_text(&[&cells], &CancelToken::default())).unwrap();
         let expected = BTreeSet::from_iter(cells.iter().filter(|text| !text.is_empty()));
-        let labels = Vec::from_iter(numbered.labels.iter());
+        let labels = Vec::from_iter(factorized.labels.iter());
         assert_eq!(labels, Vec::from_iter(expected));
-        for (text, &code) in texts.iter().zip(&numbered.codes[0]) {
+        for (text, &code) in texts.iter().zip(&factorized.codes[0]) {
             assert_eq!(labels.get(code as usize).unwrap_or(&""), text);
         }
     }

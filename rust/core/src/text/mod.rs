@@ -10,7 +10,7 @@ mod records;
 
 pub use cells::{Cells, Chunk};
 pub use dates::{DateOrder, read_dates};
-pub use delimited::{FORMULA_STARTS, Fault, Plan, Sheet, read_delimited};
+pub use delimited::{FORMULA_STARTS, Fault, ReadOptions, Table, read_delimited};
 pub use factorize::factorize_text;
 pub use numbers::read_numbers;
 pub use records::{Row, first_rows};

@@ -1,7 +1,7 @@
 //! Numbers as people write them, with either decimal mark and perhaps a mark between thousands.
 
 use super::cells::Cells;
-use crate::{Result, Watch};
+use crate::{CancelToken, Result};
 
 // How a cell was written. `python/oddgraph/_inputs/cells.py` names the same flags.
 const BAD: u8 = 1;
@@ -18,14 +18,14 @@ pub fn read_numbers(
     cells: &Cells,
     decimal_comma: bool,
     blanks: &[String],
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<(Vec<f64>, Vec<u8>)> {
     let is_blank =
         |cell: &str| cell.is_empty() || blanks.iter().any(|b| b.eq_ignore_ascii_case(cell));
     let (mark, other) = if decimal_comma { (',', '.') } else { ('.', ',') };
     // Amounts in a second currency are not comparable, so they stay bad.
     let currency = cells.iter().take(100).find_map(|cell| cell.matches(CURRENCIES).next());
-    cells.parse(watch, |cell| {
+    cells.parse(cancel, |cell| {
         let amount = currency.and_then(|symbol| without_currency(cell, symbol));
         let number = number(amount.as_deref().unwrap_or(cell), mark, other);
         let number = number.filter(|(value, _)| !value.is_nan());

@@ -75,9 +75,9 @@ fn carry_save(digit: &mut Mask, a: Mask, b: Mask) -> Mask {
 
 /// Four binary digits of every lane's count.
 #[derive(Default)]
-pub struct Nibble(pub [Mask; 4]);
+pub struct LaneCounts(pub [Mask; 4]);
 
-impl Nibble {
+impl LaneCounts {
     /// Counts sixteen masks in fifteen additions (Harley and Seal), and returns the overflow.
     #[inline(always)]
     pub fn add_sixteen(&mut self, mask: impl Fn(usize) -> Mask) -> Mask {

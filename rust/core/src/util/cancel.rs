@@ -20,20 +20,20 @@ struct Counter(AtomicUsize);
 
 #[derive(Default)]
 struct Shared {
-    stopped: AtomicBool,
+    cancelled: AtomicBool,
     stage: Mutex<(&'static str, usize)>,
     done: Counter,
 }
 
 #[derive(Default)]
-pub struct Watch {
+pub struct CancelToken {
     shared: Arc<Shared>,
     muted: bool,
 }
 
-impl Watch {
-    pub fn stop(&self) {
-        self.shared.stopped.store(true, Relaxed);
+impl CancelToken {
+    pub fn cancel(&self) {
+        self.shared.cancelled.store(true, Relaxed);
     }
 
     pub fn progress(&self) -> Progress {
@@ -45,24 +45,24 @@ impl Watch {
     /// Fails once a stop was asked for. Cheap enough to call for every node.
     #[inline(always)]
     pub fn check(&self) -> Result<()> {
-        if self.shared.stopped.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
+        if self.shared.cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }
     }
 
-    pub(crate) fn begin(&self, stage: &'static str, total: usize) {
+    pub(crate) fn report_stage(&self, stage: &'static str, total: usize) {
         if !self.muted {
             *lock(&self.shared.stage) = (stage, total);
             self.shared.done.0.store(0, Relaxed);
         }
     }
 
-    pub(crate) fn advance(&self, steps: usize) {
+    pub(crate) fn report_steps(&self, steps: usize) {
         if !self.muted {
             self.shared.done.0.fetch_add(steps, Relaxed);
         }
     }
 
-    /// For a kernel that is one step of a larger job: it can be stopped, but reports nothing.
-    pub(crate) fn muted(&self) -> Watch {
-        Watch { shared: Arc::clone(&self.shared), muted: true }
+    /// For a kernel that is one step of a larger job: it can be cancelled, but reports nothing.
+    pub(crate) fn muted(&self) -> CancelToken {
+        CancelToken { shared: Arc::clone(&self.shared), muted: true }
     }
 }

@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::bits::for_each_one;
 use super::error::require;
-use crate::{MAX_NODES, Result, Watch, parallel};
+use crate::{CancelToken, MAX_NODES, Result, parallel};
 
 /// The code of a missing cell.
 pub const MISSING: u32 = u32::MAX;
@@ -15,12 +15,15 @@ const BLOCK: usize = 1 << 16;
 
 /// The distinct labels of several columns, ascending, and each cell's place among them.
 #[derive(Debug, PartialEq)]
-pub struct Numbered<Labels> {
+pub struct Factorized<Labels> {
     pub labels: Labels,
     pub codes: Vec<Vec<u32>>,
 }
 
-pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<Vec<i64>>> {
+pub fn factorize_integers(
+    columns: &[&[i64]],
+    cancel: &CancelToken,
+) -> Result<Factorized<Vec<i64>>> {
     let cells: usize = columns.iter().map(|column| column.len()).sum();
     let blocks = Vec::from_iter(columns.iter().flat_map(|column| column.chunks(BLOCK)));
     let bounds = parallel::map(blocks.len(), 1, |i| Ok(bounds_of(blocks[i])))?;
@@ -32,16 +35,16 @@ pub fn factorize_integers(columns: &[&[i64]], watch: &Watch) -> Result<Numbered<
     let jobs = blocks.into_iter().zip(code_blocks.iter_mut().map(|block| &mut **block));
     let span = high.abs_diff(low);
     let (labels, order) = match span < (8 * cells).min(MAX_NODES) as u64 {
-        true => by_offsets(jobs, low, span as usize + 1, watch)?,
-        false => by_hashing(jobs, watch)?,
+        true => by_offsets(jobs, low, span as usize + 1, cancel)?,
+        false => by_hashing(jobs, cancel)?,
     };
     let mut places = vec![0; order.iter().max().map_or(0, |&code| code as usize + 1)];
     (0..).zip(order).for_each(|(place, code)| places[code as usize] = place);
     parallel::for_each(code_blocks.into_iter(), |block| {
         block.iter_mut().for_each(|code| *code = places[*code as usize]);
-        watch.check()
+        cancel.check()
     })?;
-    Ok(Numbered { labels, codes })
+    Ok(Factorized { labels, codes })
 }
 
 vectorised! {
@@ -58,13 +61,13 @@ fn by_offsets<'a>(
     blocks: impl ExactSizeIterator<Item = (&'a [i64], &'a mut [u32])> + Send,
     low: i64,
     len: usize,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Sorted> {
     let scratch = || vec![0u64; len.div_ceil(64)];
     let parts = parallel::for_each_with(blocks, scratch, |seen, (labels, codes)| {
         labels.iter().zip(&mut *codes).for_each(|(label, code)| *code = (label - low) as u32);
         codes.iter().for_each(|&code| seen[code as usize / 64] |= 1 << (code % 64));
-        watch.check()
+        cancel.check()
     })?;
     let mut offsets = Vec::new();
     for_each_one(parallel::combine(parts, u64::bitor), 0, |offset| offsets.push(offset as u32));
@@ -73,11 +76,11 @@ fn by_offsets<'a>(
 
 fn by_hashing<'a>(
     blocks: impl Iterator<Item = (&'a [i64], &'a mut [u32])>,
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<Sorted> {
     let mut code_of = HashMap::default();
     for (labels, codes) in blocks {
-        watch.check()?;
+        cancel.check()?;
         for (&label, code) in labels.iter().zip(codes) {
             let next = code_of.len() as u32;
             *code = *code_of.entry(label).or_insert(next);
@@ -94,12 +97,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn integers_are_numbered_alike_near_and_far_apart() {
+    fn integers_get_the_same_codes_near_and_far_apart() {
         for top in [4, i64::MAX] {
-            let numbered = factorize_integers(&[&[top, -1], &[2, top]], &Watch::default()).unwrap();
-            assert_eq!(numbered.labels, [-1, 2, top]);
-            assert_eq!(numbered.codes, [[2, 0], [1, 2]]);
+            let found =
+                factorize_integers(&[&[top, -1], &[2, top]], &CancelToken::default()).unwrap();
+            assert_eq!(found.labels, [-1, 2, top]);
+            assert_eq!(found.codes, [[2, 0], [1, 2]]);
         }
-        assert!(factorize_integers(&[&[]], &Watch::default()).unwrap().labels.is_empty());
+        assert!(factorize_integers(&[&[]], &CancelToken::default()).unwrap().labels.is_empty());
     }
 }

@@ -1,7 +1,7 @@
 //! Seeded inputs for the unit tests.
 
 use super::mix;
-use crate::{Graph, Rows, Watch};
+use crate::{CancelToken, Graph, Rows};
 
 pub struct Random(pub u64);
 
@@ -17,7 +17,7 @@ impl Random {
         let heads: Vec<_> = (0..rows).map(|_| self.below(nodes)).collect();
         let weights: Vec<_> = (0..rows).map(|_| f64::from(self.below(40)) / 4.0 - 2.0).collect();
         let rows = Rows { tails: &tails, heads: &heads, weights: Some(&weights) };
-        Graph::new(nodes as usize, directed, rows, &Watch::default()).unwrap().0
+        Graph::new(nodes as usize, directed, rows, &CancelToken::default()).unwrap().0
     }
 }
 

@@ -13,17 +13,17 @@ use serde::{Deserialize, Serialize};
 use crate::util::AHEAD;
 use crate::util::error::require;
 use crate::util::factorize::MISSING;
-use crate::{Lists, MAX_EDGES, Result, Watch};
+use crate::{CancelToken, Lists, MAX_EDGES, Result};
 use block::Block;
 pub(crate) use probe::Probe;
 
 /// One field of input, whose cells are codes below `values`.
 pub struct Field<'a> {
     pub values: u32,
-    pub cells: Cells<'a>,
+    pub codes: Codes<'a>,
 }
 
-pub enum Cells<'a> {
+pub enum Codes<'a> {
     /// One code for each node, or `MISSING`.
     Single(&'a [u32]),
     /// Strictly ascending codes for each node.
@@ -52,14 +52,14 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    pub fn new(nodes: usize, fields: &[Field], watch: &Watch) -> Result<Self> {
+    pub fn new(nodes: usize, fields: &[Field], cancel: &CancelToken) -> Result<Self> {
         validate(nodes, fields)?;
         let (mut narrow, mut medium, mut wide, mut bag_fields) = (vec![], vec![], vec![], vec![]);
         let mut places = Vec::new();
         let mut first = 0;
         for field in fields {
-            let place = match &field.cells {
-                Cells::Single(codes) => {
+            let place = match &field.codes {
+                Codes::Single(codes) => {
                     // A block spends code 0 on missing cells.
                     let (columns, place): (_, fn(usize) -> Place) = match field.values {
                         0..=0xff => (&mut narrow, Place::Narrow),
@@ -69,7 +69,7 @@ impl Attributes {
                     columns.push((first, *codes));
                     place(columns.len() - 1)
                 }
-                Cells::Bag(lists) => {
+                Codes::Bag(lists) => {
                     bag_fields.push((first, lists));
                     Place::Bag
                 }
@@ -80,14 +80,14 @@ impl Attributes {
 
         let mut bags = Lists::default();
         for node in 0..nodes as u32 {
-            watch.check()?;
+            cancel.check()?;
             let fields = bag_fields.iter();
             bags.push(fields.flat_map(|(first, lists)| lists[node].iter().map(move |c| first + c)));
         }
         Ok(Attributes {
-            narrow: Block::new(nodes, &narrow, watch)?,
-            medium: Block::new(nodes, &medium, watch)?,
-            wide: Block::new(nodes, &wide, watch)?,
+            narrow: Block::new(nodes, &narrow, cancel)?,
+            medium: Block::new(nodes, &medium, cancel)?,
+            wide: Block::new(nodes, &wide, cancel)?,
             bags,
             fields: places,
             tokens: first as usize,
@@ -134,7 +134,7 @@ impl Attributes {
     }
 
     /// The ascending tokens of each of `nodes`.
-    pub fn tokens_of(&self, nodes: &[u32], watch: &Watch) -> Result<Lists> {
+    pub fn tokens_of(&self, nodes: &[u32], cancel: &CancelToken) -> Result<Lists> {
         let columns = self.fields().filter(|(_, is_bag)| !is_bag).count();
         let mut most = 0;
         for &node in nodes {
@@ -150,11 +150,11 @@ impl Attributes {
             self.for_each_token(nodes[i as usize], |token| tokens.push(token));
             tokens[start..].sort_unstable();
         };
-        Lists::build(nodes.len(), || (), fill, watch)
+        Lists::build(nodes.len(), || (), fill, cancel)
     }
 
     /// Attributes in which node `i` has the row of `order[i]`. No node may be listed twice.
-    pub fn reordered(&self, order: &[u32], watch: &Watch) -> Result<Self> {
+    pub fn reordered(&self, order: &[u32], cancel: &CancelToken) -> Result<Self> {
         let nodes = self.node_count();
         require!(
             order.len() <= nodes && order.iter().all(|&node| (node as usize) < nodes),
@@ -162,13 +162,13 @@ impl Attributes {
         );
         let mut bags = Lists::default();
         for &node in order {
-            watch.check()?;
+            cancel.check()?;
             bags.push(self.bags[node].iter().copied());
         }
         Ok(Attributes {
-            narrow: self.narrow.reordered(order, watch)?,
-            medium: self.medium.reordered(order, watch)?,
-            wide: self.wide.reordered(order, watch)?,
+            narrow: self.narrow.reordered(order, cancel)?,
+            medium: self.medium.reordered(order, cancel)?,
+            wide: self.wide.reordered(order, cancel)?,
             bags,
             fields: self.fields.clone(),
             tokens: self.tokens,
@@ -182,12 +182,12 @@ impl Attributes {
 
 fn validate(nodes: usize, fields: &[Field]) -> Result<()> {
     let mut entries = 0;
-    for Field { values, cells } in fields {
-        let is_valid = match cells {
-            Cells::Single(codes) => {
+    for Field { values, codes } in fields {
+        let is_valid = match codes {
+            Codes::Single(codes) => {
                 codes.len() == nodes && codes.iter().all(|&code| code < *values || code == MISSING)
             }
-            Cells::Bag(lists) => {
+            Codes::Bag(lists) => {
                 entries += lists.items().len();
                 lists.count() == nodes
                     && lists.items().iter().all(|code| code < values)

@@ -137,28 +137,28 @@ impl<'a> Probe<'a> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::Watch;
-    use crate::graph::attributes::{Cells, Field};
+    use crate::CancelToken;
+    use crate::graph::attributes::{Codes, Field};
     use crate::util::factorize::MISSING;
     use crate::util::testing::Random;
 
     #[test]
     fn overlaps_match_set_intersections_in_every_layout() {
-        let (mut random, watch, nodes) = (Random(1), Watch::default(), 30);
+        let (mut random, cancel, nodes) = (Random(1), CancelToken::default(), 30);
         let sizes = [255, 256, 65_535, 65_536].repeat(70);
         let mut column = |&values: &u32| -> Vec<u32> {
             (0..nodes).map(|_| [0, values - 1, MISSING][random.below(3) as usize]).collect()
         };
         let columns: Vec<_> = sizes.iter().map(&mut column).collect();
-        let single = |(&values, codes)| Field { values, cells: Cells::Single(codes) };
+        let single = |(&values, codes)| Field { values, codes: Codes::Single(codes) };
         let mut fields: Vec<_> =
             sizes.iter().zip(columns.iter().map(|c| &c[..])).map(single).collect();
         let mut bags = crate::Lists::default();
         (0..nodes).for_each(|_| bags.push((0..130).filter(|_| random.below(2) == 0)));
-        fields.insert(5, Field { values: 130, cells: Cells::Bag(bags) });
+        fields.insert(5, Field { values: 130, codes: Codes::Bag(bags) });
 
-        let attributes = Attributes::new(nodes as usize, &fields, &watch).unwrap();
-        let tokens = attributes.tokens_of(&Vec::from_iter(0..nodes), &watch).unwrap();
+        let attributes = Attributes::new(nodes as usize, &fields, &cancel).unwrap();
+        let tokens = attributes.tokens_of(&Vec::from_iter(0..nodes), &cancel).unwrap();
         let (mut by_node, mut by_tokens) = (Probe::new(&attributes), Probe::new(&attributes));
         for u in 0..nodes {
             by_node.load_node(u);

@@ -5,7 +5,7 @@ use std::ops::{Add, Range};
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use crate::util::prefetch;
-use crate::{Lists, Result, Watch, parallel};
+use crate::{CancelToken, Lists, Result, parallel};
 
 /// About the bytes that stay in the processor's caches.
 const CACHE: usize = 12 << 20;
@@ -17,13 +17,13 @@ impl<T: Copy + Default> Lists<T> {
     pub fn group(
         count: usize,
         pairs: impl Iterator<Item = (u32, T)> + Clone,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
-        let mut next = [tally(count, pairs.clone().map(|(list, _)| list), watch)?];
+        let mut next = [tally(count, pairs.clone().map(|(list, _)| list), cancel)?];
         let offsets = lay_out(&mut next);
         let mut items = vec![T::default(); offsets[count] as usize];
         let cells = Cell::from_mut(&mut items[..]).as_slice_of_cells();
-        place(pairs, &mut next[0], cells, Cell::set, watch)?;
+        place(pairs, &mut next[0], cells, Cell::set, cancel)?;
         Ok(Lists { offsets, items })
     }
 }
@@ -35,29 +35,29 @@ impl Lists {
         count: usize,
         len: usize,
         pairs_of: impl Fn(Range<usize>) -> Pairs + Sync,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         let parts = parts(len, count);
         if parts.len() == 1 {
-            return Self::group(count, pairs_of(0..len), watch);
+            return Self::group(count, pairs_of(0..len), cancel);
         }
         let lists_of = |part: usize| pairs_of(parts[part].clone()).map(|(list, _)| list);
-        let mut next = parallel::map(parts.len(), 1, |part| tally(count, lists_of(part), watch))?;
+        let mut next = parallel::map(parts.len(), 1, |part| tally(count, lists_of(part), cancel))?;
         let offsets = lay_out(&mut next);
         // No two threads write one place. Atomics only let them share the array.
         let items =
             Vec::from_iter(vec![0; offsets[count] as usize].into_iter().map(AtomicU32::new));
         parallel::for_each(parts.into_iter().zip(next), |(rows, mut next)| {
-            place(pairs_of(rows), &mut next, &items, |cell, item| cell.store(item, Relaxed), watch)
+            place(pairs_of(rows), &mut next, &items, |cell, item| cell.store(item, Relaxed), cancel)
         })?;
         Ok(Lists { offsets, items: items.into_iter().map(AtomicU32::into_inner).collect() })
     }
 }
 
 /// How often each of `count` nodes is among `nodes`.
-pub fn occurrences(nodes: &[u32], count: usize, watch: &Watch) -> Result<Vec<u32>> {
+pub fn occurrences(nodes: &[u32], count: usize, cancel: &CancelToken) -> Result<Vec<u32>> {
     let parts = parts(nodes.len(), count);
-    let tally = |part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), watch);
+    let tally = |part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), cancel);
     Ok(parallel::combine(parallel::map(parts.len(), 1, tally)?, u32::add))
 }
 
@@ -68,9 +68,9 @@ fn parts(len: usize, count: usize) -> Vec<Range<usize>> {
 }
 
 #[inline(always)]
-fn tally(count: usize, lists: impl Iterator<Item = u32>, watch: &Watch) -> Result<Vec<u32>> {
+fn tally(count: usize, lists: impl Iterator<Item = u32>, cancel: &CancelToken) -> Result<Vec<u32>> {
     let mut sizes = vec![0u32; count];
-    in_batches(lists, watch, |batch| batch.iter().for_each(|&list| sizes[list as usize] += 1))?;
+    in_batches(lists, cancel, |batch| batch.iter().for_each(|&list| sizes[list as usize] += 1))?;
     Ok(sizes)
 }
 
@@ -91,10 +91,10 @@ fn place<T: Copy + Default, Slot>(
     next: &mut [u32],
     slots: &[Slot],
     put: impl Fn(&Slot, T),
-    watch: &Watch,
+    cancel: &CancelToken,
 ) -> Result<()> {
     let is_cached = size_of_val(slots) < CACHE;
-    in_batches(pairs, watch, |batch| {
+    in_batches(pairs, cancel, |batch| {
         if !is_cached {
             batch.iter().for_each(|&(list, _)| prefetch(slots, next[list as usize] as usize));
         }
@@ -110,7 +110,7 @@ fn place<T: Copy + Default, Slot>(
 #[inline(always)]
 fn in_batches<T: Copy + Default>(
     items: impl Iterator<Item = T>,
-    watch: &Watch,
+    cancel: &CancelToken,
     mut visit: impl FnMut(&[T]),
 ) -> Result<()> {
     const BATCH: usize = 256;
@@ -118,12 +118,12 @@ fn in_batches<T: Copy + Default>(
     // Once it is stopped, what is left is only read. A fold runs faster than one that can end early.
     let len = items.fold(0, |len, item| {
         batch[len % BATCH] = item;
-        if len % BATCH == BATCH - 1 && watch.check().is_ok() {
+        if len % BATCH == BATCH - 1 && cancel.check().is_ok() {
             visit(&batch);
         }
         len + 1
     });
-    watch.check().map(|()| visit(&batch[..len % BATCH]))
+    cancel.check().map(|()| visit(&batch[..len % BATCH]))
 }
 
 #[cfg(test)]
@@ -134,20 +134,20 @@ mod tests {
     #[test]
     fn grouping_keeps_order_and_empty_lists() {
         let pairs = [(2, 9), (0, 5), (2, 1)];
-        let lists = Lists::group(4, pairs.into_iter(), &Watch::default()).unwrap();
+        let lists = Lists::group(4, pairs.into_iter(), &CancelToken::default()).unwrap();
         assert_eq!(lists.iter().collect::<Vec<_>>(), [&[5][..], &[], &[9, 1], &[]]);
     }
 
     #[test]
     fn threads_change_nothing() {
-        let (mut random, watch) = (Random(4), Watch::default());
+        let (mut random, cancel) = (Random(4), CancelToken::default());
         let lists = Vec::from_iter((0..100_001).map(|_| random.below(700)));
         let pairs_of = |rows: Range<usize>| rows.map(|row| (lists[row], row as u32));
-        let expected = Lists::group(700, pairs_of(0..lists.len()), &watch).unwrap();
+        let expected = Lists::group(700, pairs_of(0..lists.len()), &cancel).unwrap();
         on_threads(3, || {
-            assert_eq!(Lists::group_rows(700, lists.len(), pairs_of, &watch).unwrap(), expected);
+            assert_eq!(Lists::group_rows(700, lists.len(), pairs_of, &cancel).unwrap(), expected);
             let sizes = expected.iter().map(|list| list.len() as u32);
-            assert!(sizes.eq(occurrences(&lists, 700, &watch).unwrap()));
+            assert!(sizes.eq(occurrences(&lists, 700, &cancel).unwrap()));
         });
     }
 }

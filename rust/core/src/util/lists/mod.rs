@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::error::require;
 use super::{AHEAD, prefetch};
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 pub(crate) use grouping::occurrences;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,11 +22,11 @@ const STRIDE: usize = 32;
 const RUN: usize = 1024;
 
 /// Room for `Lists::gather`.
-pub(crate) struct Gathered<T>(Box<[T; RUN + STRIDE]>);
+pub(crate) struct GatherBuffer<T>(Box<[T; RUN + STRIDE]>);
 
-impl<T: Copy + Default> Default for Gathered<T> {
+impl<T: Copy + Default> Default for GatherBuffer<T> {
     fn default() -> Self {
-        Gathered(Box::new([T::default(); RUN + STRIDE]))
+        GatherBuffer(Box::new([T::default(); RUN + STRIDE]))
     }
 }
 
@@ -130,7 +130,7 @@ impl<T: Copy + Default + Send> Lists<T> {
         count: usize,
         new_scratch: impl Fn() -> Scratch + Sync,
         fill: impl Fn(&mut Scratch, u32, &mut Vec<T>) + Sync,
-        watch: &Watch,
+        cancel: &CancelToken,
     ) -> Result<Self> {
         const BLOCK: usize = 1024;
         // Blocks are joined a wave at a time, while they are in the cache.
@@ -150,7 +150,7 @@ impl<T: Copy + Default + Send> Lists<T> {
                 lists.into_iter().try_for_each(|list| {
                     fill(scratch, (wave.start + list) as u32, &mut block.items);
                     block.offsets.push(block.items.len() as u32);
-                    watch.check()
+                    cancel.check()
                 })
             })?;
             parallel::lock(&idle).extend(spaces);
@@ -171,7 +171,7 @@ impl<T: Copy + Default + Send> Lists<T> {
     pub(crate) fn gather(
         &self,
         chosen: &[u32],
-        buffer: &mut Gathered<T>,
+        buffer: &mut GatherBuffer<T>,
         mut visit: impl FnMut(&[T]) -> Result<()>,
     ) -> Result<()> {
         let (buffer, mut len) = (&mut *buffer.0, 0);
@@ -194,14 +194,18 @@ impl<T: Copy + Default + Send> Lists<T> {
     }
 
     /// Applies `edit` to every list, in parallel.
-    pub fn edit_each(&mut self, watch: &Watch, edit: impl Fn(&mut [T]) + Sync) -> Result<()> {
+    pub fn edit_each(
+        &mut self,
+        cancel: &CancelToken,
+        edit: impl Fn(&mut [T]) + Sync,
+    ) -> Result<()> {
         let offsets = &self.offsets;
         parallel::for_each(blocks(offsets, &mut self.items, 2048), |(lists, block)| {
             offsets[lists.start..=lists.end].windows(2).try_for_each(|ends| {
                 let [start, end] =
                     [ends[0], ends[1]].map(|at| (at - offsets[lists.start]) as usize);
                 edit(&mut block[start..end]);
-                watch.check()
+                cancel.check()
             })
         })?;
         Ok(())
