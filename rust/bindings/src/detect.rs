@@ -2,7 +2,7 @@ use numpy::PyReadonlyArray1;
 use oddgraph_core::detect::{self as kernel, Amount, Input, Role, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::{Array, InputError, Job};
+use crate::doorway::{Array, InputError, Job, columns};
 use crate::graph::{Attributes, Graph};
 
 #[derive(IntoPyObject)]
@@ -13,18 +13,9 @@ pub struct Findings {
     rings: Vec<Vec<u32>>,
 }
 
-#[derive(IntoPyObject)]
-struct Verdicts {
-    kind: Array<u32>,
-    community: Array<u32>,
-    links: Array<u32>,
-    links_inside: Array<u32>,
-    links_alike: Array<u32>,
-    resembles: Array<u32>,
-    ring: Array<u32>,
-    amount: Array<u32>,
-    second_amount: Array<u32>,
-}
+columns!(Verdicts of Verdict:
+    kind, community, links, links_inside, links_alike, resembles, ring, amount, second_amount
+);
 
 #[derive(IntoPyObject)]
 struct Community {
@@ -62,24 +53,13 @@ pub fn detect(
     let kernel::Findings { verdicts, communities, rings } =
         job.run(|cancel| kernel::detect(&input, threshold, cancel))?;
 
-    let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert = |kernel::Community { size, cohesion, markers }| {
         let markers = markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect();
         Community { size, cohesion, markers }
     };
     Ok(Findings {
         score: Array(verdicts.iter().map(|verdict| verdict.score).collect()),
-        verdicts: Verdicts {
-            kind: column(|v| v.kind as u32),
-            community: column(|v| v.community),
-            links: column(|v| v.links),
-            links_inside: column(|v| v.links_inside),
-            links_alike: column(|v| v.links_alike),
-            resembles: column(|v| v.resembles),
-            ring: column(|v| v.ring),
-            amount: column(|v| v.amounts[0]),
-            second_amount: column(|v| v.amounts[1]),
-        },
+        verdicts: Verdicts::of(&verdicts),
         communities: communities.into_iter().map(convert).collect(),
         rings,
     })

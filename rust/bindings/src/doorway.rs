@@ -117,3 +117,18 @@ fn pool(_holding_the_gil: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool
     pools.push((key, Arc::clone(&pool)));
     Ok(pool)
 }
+
+/// Declares a dict with an array for each of some fields of a row.
+macro_rules! columns {
+    ($name:ident of $row:ty: $($field:ident),*) => {
+        #[derive(IntoPyObject)]
+        struct $name { $($field: Array<u32>),* }
+
+        impl $name {
+            fn of(rows: &[$row]) -> Self {
+                $name { $($field: Array(rows.iter().map(|row| row.$field as u32).collect())),* }
+            }
+        }
+    };
+}
+pub(crate) use columns;

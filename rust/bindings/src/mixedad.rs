@@ -1,7 +1,7 @@
 use oddgraph_core::mixedad::{self as kernel, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::{Array, Job};
+use crate::doorway::{Array, Job, columns};
 use crate::graph::{Attributes, Graph};
 
 #[derive(FromPyObject)]
@@ -19,14 +19,7 @@ pub struct Findings {
     communities: Vec<Community>,
 }
 
-#[derive(IntoPyObject)]
-struct Verdicts {
-    kind: Array<u32>,
-    community: Array<u32>,
-    values_held: Array<u32>,
-    links: Array<u32>,
-    links_inside: Array<u32>,
-}
+columns!(Verdicts of Verdict: kind, community, values_held, links, links_inside);
 
 #[derive(IntoPyObject)]
 struct Community {
@@ -47,17 +40,10 @@ pub fn mixedad(
     let kernel::Findings { verdicts, communities } =
         job.run(|cancel| kernel::mixedad(&graph.inner, &attributes.inner, &settings, cancel))?;
 
-    let column = |field: fn(&Verdict) -> u32| Array(verdicts.iter().map(field).collect());
     let convert =
         |kernel::Community { size, principal, holders }| Community { size, principal, holders };
     Ok(Findings {
-        verdicts: Verdicts {
-            kind: column(|v| v.kind as u32),
-            community: column(|v| v.community),
-            values_held: column(|v| v.values_held),
-            links: column(|v| v.links),
-            links_inside: column(|v| v.links_inside),
-        },
+        verdicts: Verdicts::of(&verdicts),
         communities: communities.into_iter().map(convert).collect(),
     })
 }

@@ -150,15 +150,18 @@ pub fn read_delimited(
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }
-    let text::Table { rows, ids, texts, lines, repeated_headers } =
-        outcome?.map_err(|(line, fault)| match fault {
-            Fault::NotUtf8 => BadLine::new_err((line, "encoding", Vec::<String>::new())),
-            Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
-            Fault::Ragged(cells) => BadLine::new_err((line, "width", cells)),
-        })?;
+    let text::Table { rows, ids, texts, lines, repeated_headers } = outcome?.map_err(bad_line)?;
     let (labels, codes) = (Cells(ids.labels), ids.codes.into_iter().map(Array).collect());
     let texts = texts.into_iter().map(Cells).collect();
     Ok(Table { rows, labels, codes, texts, lines, repeated_headers })
+}
+
+fn bad_line((line, fault): (usize, Fault)) -> PyErr {
+    BadLine::new_err(match fault {
+        Fault::NotUtf8 => (line, "encoding", Vec::new()),
+        Fault::OpenQuote => (line, "quote", Vec::new()),
+        Fault::Ragged(cells) => (line, "width", cells),
+    })
 }
 
 #[pyfunction]

@@ -4,7 +4,7 @@
 //! the mean of its neighbours' rows, is measured twice: by its plain length, which finds many
 //! small departures, and by its Mahalanobis length, which finds a broken correlation.
 
-use super::extreme::{Amount, Role, TailTest, by_side, quantile, side_of};
+use super::extreme::{Amount, Role, Sides, TailTest, by_side, quantile, side_of};
 use super::likelihood::{log_mean, snapped};
 use crate::graph::canonical::Canonical;
 use crate::{CancelToken, Result, parallel};
@@ -39,7 +39,7 @@ impl Combination {
     pub fn new(
         graph: &Canonical,
         amounts: &[Amount],
-        sides: Option<&[bool]>,
+        sides: Sides,
         cancel: &CancelToken,
     ) -> Result<Self> {
         let nodes = graph.node_count();
@@ -104,7 +104,7 @@ impl Combination {
 }
 
 /// `None` unless it is a measurement that varies, and that nine tenths of the nodes have.
-fn standardise(amount: &Amount, graph: &Canonical, sides: Option<&[bool]>) -> Option<Vec<f64>> {
+fn standardise(amount: &Amount, graph: &Canonical, sides: Sides) -> Option<Vec<f64>> {
     if amount.role != Role::Measurement {
         return None;
     }
@@ -135,9 +135,9 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, cancel: &CancelToken) ->
             cancel.check()?;
             let neighbours = &graph.neighbours[node as u32];
             for &other in neighbours {
-                sums.iter_mut()
-                    .zip(row(other as usize))
-                    .for_each(|(sum, &x)| *sum += if x.is_nan() { 0.0 } else { x });
+                for (sum, &x) in sums.iter_mut().zip(row(other as usize)) {
+                    *sum += if x.is_nan() { 0.0 } else { x };
+                }
             }
             let count = neighbours.len() as f64 + SHRINKAGE;
             sums.iter_mut().zip(row(node)).for_each(|(sum, own)| *sum = own - *sum / count);
@@ -179,9 +179,7 @@ fn invert(mut matrix: Vec<f64>, width: usize) -> Vec<f64> {
 /// In four strands, which the compiler can keep in one vector.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let strands = a
-        .iter()
-        .zip(b)
-        .fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    let pairs = a.iter().zip(b);
+    let strands = pairs.fold([0.0; 4], |sum, (a, b)| std::array::from_fn(|i| sum[i] + a[i] * b[i]));
     strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

@@ -39,10 +39,7 @@ pub fn misfits(
         for _ in 0..PASSES {
             misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, cancel)?;
             scores = misfits.iter().map(|misfit| misfit.score).collect();
-            labels = misfits
-                .iter()
-                .map(|misfit| misfit.community(misfit.score > pass.threshold))
-                .collect();
+            labels = labels_of(&misfits, threshold);
             for ((score, by_kind), misfit) in totals.iter_mut().zip(&misfits) {
                 *score += misfit.score;
                 *by_kind = std::array::from_fn(|i| by_kind[i] + misfit.by_kind[i]);
@@ -55,6 +52,10 @@ pub fn misfits(
         (misfit.score, misfit.by_kind) = (snap(mean(score)), by_kind.map(mean));
     }
     Ok(layout.restore(&misfits))
+}
+
+pub fn labels_of(misfits: &[Misfit], threshold: f64) -> Vec<u32> {
+    misfits.iter().map(|misfit| misfit.community(misfit.score > threshold)).collect()
 }
 
 const ROUNDS: usize = 8;
@@ -135,11 +136,8 @@ fn approve(
 ) -> Result<Vec<bool>> {
     let is_small = |community: u32| members.len_of(community) < MIN_SIZE;
     let proposals = targets.iter().copied().zip(0..).filter(|&(target, _)| target != UNLABELLED);
-    let suitors = Lists::group(
-        targets.len(),
-        proposals.filter(|&(_, community)| !is_small(community)),
-        cancel,
-    )?;
+    let to_measure = proposals.filter(|&(_, community)| !is_small(community));
+    let suitors = Lists::group(targets.len(), to_measure, cancel)?;
     let scratch = || ProfileTable::new(attributes);
     let measured = parallel::map_with(targets.len(), 16, scratch, |table, community| {
         let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
@@ -153,9 +151,8 @@ fn approve(
     })?;
 
     let mut is_approved: Vec<bool> = targets.iter().map(|&target| target != UNLABELLED).collect();
-    for (&suitor, explained) in
-        suitors.items().iter().zip(measured.iter().flat_map(|(_, explained)| explained))
-    {
+    let explained = measured.iter().flat_map(|(_, explained)| explained);
+    for (&suitor, explained) in suitors.items().iter().zip(explained) {
         is_approved[suitor as usize] =
             snapped(explained - measured[suitor as usize].0 * APPROVAL) >= 0;
     }

@@ -49,14 +49,11 @@ impl<'a> Cosine<'a> {
     pub fn compare(&self, partners: &Lists, cancel: &CancelToken) -> Result<Vec<Comparison>> {
         let mut results = vec![Comparison::default(); partners.items().len()];
         let scratch = || Probe::new(self.attributes);
-        parallel::for_each_with(
-            partners.blocks_of(&mut results, NODES),
-            scratch,
-            |probe, (nodes, results)| {
-                cancel.report_steps(nodes.len());
-                compare_block(self, probe, partners, nodes, results, cancel)
-            },
-        )?;
+        let jobs = partners.blocks_of(&mut results, NODES);
+        parallel::for_each_with(jobs, scratch, |probe, (nodes, results)| {
+            cancel.report_steps(nodes.len());
+            compare_block(self, probe, partners, nodes, results, cancel)
+        })?;
         Ok(results)
     }
 }

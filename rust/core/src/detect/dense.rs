@@ -15,6 +15,7 @@ use super::likeness::Bins;
 use super::partition::Partition;
 use super::peeling::{LocalGraph, SurpriseGraph, UNIT};
 use crate::mixedad::UNLABELLED;
+use crate::util::selected;
 use crate::{CancelToken, Lists, Result, parallel};
 
 const TAIL: TailTest = TailTest { floor: 1.0, shift: 5.0, is_crowded: false };
@@ -95,8 +96,7 @@ impl<'a> Density<'a> {
         is_dense: &[bool],
         cancel: &CancelToken,
     ) -> Result<(Vec<Vec<u32>>, Vec<u32>)> {
-        let dense: Vec<u32> =
-            (0..is_dense.len() as u32).filter(|&node| is_dense[node as usize]).collect();
+        let dense = selected(is_dense.len(), |node| is_dense[node]);
         let scratch = || LocalGraph::new(is_dense.len());
         let found: Vec<Vec<u32>> = parallel::map_with(dense.len(), 64, scratch, |local, i| {
             let ring = local.ring(&self.graph, self.best[dense[i] as usize].centre, cancel)?;
@@ -119,9 +119,9 @@ impl<'a> Density<'a> {
         rings.sort_unstable_by_key(|(root, members)| (Reverse(members.len()), *root));
         let mut ring_of = vec![UNLABELLED; is_dense.len()];
         (0..).zip(&rings).for_each(|(number, &(root, _))| ring_of[root as usize] = number);
-        dense.iter().for_each(|&node| {
-            ring_of[node as usize] = ring_of[root_of(node, &mut parents) as usize]
-        });
+        for &node in &dense {
+            ring_of[node as usize] = ring_of[root_of(node, &mut parents) as usize];
+        }
         Ok((rings.into_iter().map(|(_, members)| Vec::from_iter(members)).collect(), ring_of))
     }
 }

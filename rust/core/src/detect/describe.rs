@@ -59,25 +59,21 @@ pub fn describe(
     parallel::map_with(partition.count(), 16, scratch, |(holders, fields), community| {
         holders.clear();
         fields.clear();
+        let is_member = |node: &&u32| partition.labels[**node as usize] == community as u32;
         let (mut links, mut inside) = (0, 0);
         for &node in &normal[community as u32] {
             cancel.check()?;
             holders.extend(bags.of_node[node].iter().map(|&token| (token, 1)));
             fields.extend(fields_of(node).map(|field| (field, 1)));
             links += neighbours[node].len();
-            inside += neighbours[node]
-                .iter()
-                .filter(|&&other| partition.labels[other as usize] == community as u32)
-                .count();
+            inside += neighbours[node].iter().filter(is_member).count();
         }
         let ranked = holders.iter().filter(|&(_, count)| count >= 2).map(|(token, count)| {
             let share = count as f64 / fields.get(field_of(&token)) as f64;
             let overall = f64::from(bags.occurrences[token as usize])
                 / f64::from(have_field[field_of(&token) as usize]);
-            (
-                Reverse(snapped(count as f64 * (share / overall).ln())),
-                Marker { token, share, overall },
-            )
+            let weight = snapped(count as f64 * (share / overall).ln());
+            (Reverse(weight), Marker { token, share, overall })
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable_by_key(|(weight, marker)| (*weight, marker.token));

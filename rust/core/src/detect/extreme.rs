@@ -6,6 +6,9 @@ use crate::{CancelToken, Result, parallel};
 
 const TAIL: TailTest = TailTest { floor: 0.25, shift: 2.5, is_crowded: false };
 
+/// In a two-sided graph, whether each node is on the second side.
+pub type Sides<'a> = Option<&'a [bool]>;
+
 /// What a column of numbers is, which decides how it is tested.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -26,7 +29,7 @@ pub struct Amount<'a> {
 impl Amount<'_> {
     /// Its values in canonical order, with NaN for missing ones, less the median of their side
     /// unless it is a size.
-    pub(super) fn centred(&self, graph: &Canonical, sides: Option<&[bool]>) -> Vec<f64> {
+    pub(super) fn centred(&self, graph: &Canonical, sides: Sides) -> Vec<f64> {
         let value = |&node: &u32| {
             Some(self.values[node as usize]).filter(|x| x.is_finite()).unwrap_or(f64::NAN)
         };
@@ -52,7 +55,7 @@ pub struct Extreme {
 pub fn extremes(
     graph: &Canonical,
     amounts: &[Amount],
-    sides: Option<&[bool]>,
+    sides: Sides,
     cancel: &CancelToken,
 ) -> Result<Vec<Extreme>> {
     // Enough columns to keep the threads busy, and few enough to hold in memory.
@@ -113,7 +116,7 @@ pub struct TailTest {
 impl TailTest {
     /// The log Bayes factor of each value, for a shifted normal against the usual one. Each side
     /// of a two-sided graph has its own scale. NaN is left out, and stays NaN.
-    pub fn evidence(self, mut values: Vec<f64>, sides: Option<&[bool]>) -> Vec<f64> {
+    pub fn evidence(self, mut values: Vec<f64>, sides: Sides) -> Vec<f64> {
         let scales = by_side(&values, sides).map(|mut sample| self.scale(&mut sample));
         for (node, value) in values.iter_mut().enumerate() {
             let (middle, deviation) = scales[side_of(node, sides)];
@@ -133,12 +136,12 @@ impl TailTest {
 }
 
 #[inline]
-pub fn side_of(node: usize, sides: Option<&[bool]>) -> usize {
+pub fn side_of(node: usize, sides: Sides) -> usize {
     usize::from(sides.is_some_and(|sides| sides[node]))
 }
 
 /// The values that are not NaN, for each side.
-pub fn by_side(values: &[f64], sides: Option<&[bool]>) -> [Vec<f64>; 2] {
+pub fn by_side(values: &[f64], sides: Sides) -> [Vec<f64>; 2] {
     let mut samples = [Vec::with_capacity(values.len()), Vec::new()];
     for (node, &value) in values.iter().enumerate().filter(|(_, value)| !value.is_nan()) {
         samples[side_of(node, sides)].push(value);

@@ -87,11 +87,8 @@ struct Strangers {
 
 impl Strangers {
     fn new(strangers: Vec<Comparison>, cancel: &CancelToken) -> Result<Self> {
-        let mut cosines: Vec<u32> = strangers
-            .into_iter()
-            .map(|pair| pair.cosine)
-            .filter(|&cosine| cosine != SKIPPED)
-            .collect();
+        let cosines = strangers.into_iter().map(|pair| pair.cosine);
+        let mut cosines = Vec::from_iter(cosines.filter(|&cosine| cosine != SKIPPED));
         let mut usual = Strangers { cuts: [0; CUTS], counts: [0; NO_BIN + 1] };
         let total = cosines.len();
         let mut top = &mut cosines[..];

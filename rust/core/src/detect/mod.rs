@@ -53,7 +53,8 @@ pub struct Verdict {
     pub resembles: u32,
     pub ring: u32,
     /// What is extreme: one amount, or the two that matter most in a combination.
-    pub amounts: [u32; 2],
+    pub amount: u32,
+    pub second_amount: u32,
     pub links: u32,
     /// Links into its ring if it has one, else into its community, else the most into any.
     pub links_inside: u32,
@@ -85,8 +86,7 @@ pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Fin
     let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, cancel)?, shared_tokens, cancel)?;
     let layout = Layout::new(&graph, &seeds, cancel)?;
     let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, cancel)?;
-    let labels = misfits.iter().map(|misfit| misfit.community(misfit.score > threshold));
-    let partition = Partition::compact(labels.collect(), 1);
+    let partition = Partition::compact(communities::labels_of(&misfits, threshold), 1);
     let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, cancel)?;
     let extremes = extreme::extremes(&graph, input.amounts, sides, cancel)?;
     let combination = Combination::new(&graph, input.amounts, sides, cancel)?;
@@ -100,7 +100,7 @@ pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Fin
         let score = snap(log_sum(terms));
         // That a node is in a ring says more than that it therefore fits no community.
         let strongest = if snap(dense) > threshold { 1 } else { first_largest(terms) };
-        let (kind, amounts) = match (score > threshold).then_some(strongest) {
+        let (kind, [amount, second_amount]) = match (score > threshold).then_some(strongest) {
             None => (Kind::Normal, [UNLABELLED; 2]),
             Some(0) => (misfit.kind(), [UNLABELLED; 2]),
             Some(1) => (Kind::Dense, [UNLABELLED; 2]),
@@ -113,7 +113,8 @@ pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Fin
             kind,
             community: misfit.community(kind == misfit.kind()),
             resembles: misfit.resembles,
-            amounts,
+            amount,
+            second_amount,
             links: arcs.len() as u32,
             links_alike: arcs.filter(|&arc| of_arcs.snapped_log_ratio(arc) > 0).count() as u32,
             ..Verdict::default()
@@ -153,10 +154,10 @@ fn number_communities(verdicts: &mut [Verdict]) -> Partition {
     let old_labels: Vec<u32> = verdicts.iter().map(|verdict| verdict.community).collect();
     let partition = Partition::compact(old_labels.clone(), 1).largest_first();
     let mut numbers = vec![UNLABELLED; verdicts.len()];
-    for (&old, &new) in
-        old_labels.iter().zip(&partition.labels).filter(|&(&old, _)| old != UNLABELLED)
-    {
-        numbers[old as usize] = new;
+    for (&old, &new) in old_labels.iter().zip(&partition.labels) {
+        if old != UNLABELLED {
+            numbers[old as usize] = new;
+        }
     }
     for verdict in verdicts {
         verdict.community = renumbered(verdict.community, &numbers);

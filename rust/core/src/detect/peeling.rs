@@ -63,10 +63,8 @@ impl<'a> SurpriseGraph<'a> {
 
     fn edges_at(&self, node: u32) -> impl Iterator<Item = Edge> {
         let surprises = &self.surprise[self.neighbours.span(node)];
-        self.neighbours[node]
-            .iter()
-            .zip(surprises)
-            .map(move |(&other, &surprise)| (node, other, surprise))
+        let arcs = self.neighbours[node].iter().zip(surprises);
+        arcs.map(move |(&other, &surprise)| (node, other, surprise))
     }
 }
 
@@ -86,16 +84,9 @@ pub struct LocalGraph {
 
 impl LocalGraph {
     pub fn new(nodes: usize) -> Self {
+        let (places, totals) = (vec![NOT_LOCAL; nodes], Sums::new(nodes));
         let (edges, len, members, gains, ring) = Default::default();
-        LocalGraph {
-            places: vec![NOT_LOCAL; nodes],
-            edges,
-            len,
-            totals: Sums::new(nodes),
-            members,
-            gains,
-            ring,
-        }
+        LocalGraph { places, edges, len, totals, members, gains, ring }
     }
 
     /// The members of the ring around `centre`, each with the sum of its gains, up to their mean.
@@ -211,16 +202,13 @@ impl LocalGraph {
             let row = &mut self.gains[place * size..][..size];
             row[place] = 0;
             if let Some(sides) = graph.sides {
-                let same_side = self
-                    .members
-                    .iter()
-                    .zip(row)
-                    .filter(|(other, _)| sides[**other as usize] == sides[node as usize]);
-                same_side.for_each(|(_, gain)| *gain = 0);
+                let is_same_side = |other: u32| sides[other as usize] == sides[node as usize];
+                let gains = self.members.iter().zip(row);
+                gains.filter(|(other, _)| is_same_side(**other)).for_each(|(_, gain)| *gain = 0);
             }
         }
-        for (u, v, surprise) in self.edges[..self.len].iter().copied().chain(graph.edges_at(centre))
-        {
+        let edges = self.edges[..self.len].iter().copied().chain(graph.edges_at(centre));
+        for (u, v, surprise) in edges {
             let [i, j] = [u, v].map(|node| self.places[node as usize] as usize);
             if i.max(j) < size {
                 (self.gains[i * size + j], self.gains[j * size + i]) =

@@ -28,23 +28,21 @@ impl<'a, E: Entry> Profiles<'a, E> {
         let mut profiles = Vec::from_iter(counted.iter().map(|_| Profile::default()));
         let mut of_members = vec![Default::default(); counted.items().len()];
         let scratch = || ProfileTable::new(bags);
-        parallel::for_each_with(
-            counted.blocks_of(&mut of_members, COMMUNITIES).zip(profiles.chunks_mut(COMMUNITIES)),
-            scratch,
-            |table, ((communities, of_members), profiles)| {
-                let mut of_members = of_members.iter_mut();
-                for (community, profile) in communities.zip(profiles) {
-                    let members = &counted[community as u32];
-                    table.fit(members, cancel)?;
-                    *profile = table.profile();
-                    for (&node, of_member) in members.iter().zip(&mut of_members) {
-                        cancel.check()?;
-                        *of_member = table.judge_member(node);
-                    }
+        let jobs =
+            counted.blocks_of(&mut of_members, COMMUNITIES).zip(profiles.chunks_mut(COMMUNITIES));
+        parallel::for_each_with(jobs, scratch, |table, ((communities, of_members), profiles)| {
+            let mut of_members = of_members.iter_mut();
+            for (community, profile) in communities.zip(profiles) {
+                let members = &counted[community as u32];
+                table.fit(members, cancel)?;
+                *profile = table.profile();
+                for (&node, of_member) in members.iter().zip(&mut of_members) {
+                    cancel.check()?;
+                    *of_member = table.judge_member(node);
                 }
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        })?;
         let spreads = of_members.iter().map(|&(_, spread)| spread);
         let damping = Damping::estimate(spreads).at_least(least_correlation);
         Ok(Profiles { bags, profiles, damping, of_members })
@@ -67,12 +65,11 @@ impl<'a, E: Entry> Profiles<'a, E> {
         let scratch = || ProfileTable::new(self.bags);
         let markers = parallel::map_with(self.profiles.len(), 32, scratch, |table, community| {
             table.load(&self.profiles[community]);
-            let votes = table
-                .markers()
-                .map(|(token, log)| (token, (community as u32, snapped(log).max(0) as u32)));
-            cancel
-                .check()
-                .map(|()| votes.filter(|&(_, (_, strength))| strength > 0).collect::<Vec<_>>())
+            let strength = |log: f64| snapped(log).max(0) as u32;
+            let votes =
+                table.markers().map(|(token, log)| (token, (community as u32, strength(log))));
+            cancel.check()?;
+            Ok(Vec::from_iter(votes.filter(|&(_, (_, strength))| strength > 0)))
         })?;
         let mut all =
             Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), cancel)?;
@@ -94,23 +91,20 @@ impl<'a, E: Entry> Profiles<'a, E> {
         let mut fits = vec![Fit::default(); applicants.items().len()];
         let of_node = &self.bags.of_node;
         let scratch = || ProfileTable::new(self.bags);
-        parallel::for_each_with(
-            applicants.blocks_of(&mut fits, 4),
-            scratch,
-            |table, (communities, fits)| {
-                let mut fits = fits.iter_mut();
-                for community in communities.filter(|&c| applicants.len_of(c as u32) > 0) {
-                    table.load(&self.profiles[community]);
-                    let nodes = &applicants[community as u32];
-                    for (i, (&node, fit)) in nodes.iter().zip(&mut fits).enumerate() {
-                        cancel.check()?;
-                        of_node.prefetch_among(nodes, i, 2);
-                        *fit = self.damped(table.judge(node), size_of(&of_node[node]));
-                    }
+        let jobs = applicants.blocks_of(&mut fits, 4);
+        parallel::for_each_with(jobs, scratch, |table, (communities, fits)| {
+            let mut fits = fits.iter_mut();
+            for community in communities.filter(|&c| applicants.len_of(c as u32) > 0) {
+                table.load(&self.profiles[community]);
+                let nodes = &applicants[community as u32];
+                for (i, (&node, fit)) in nodes.iter().zip(&mut fits).enumerate() {
+                    cancel.check()?;
+                    of_node.prefetch_among(nodes, i, 2);
+                    *fit = self.damped(table.judge(node), size_of(&of_node[node]));
                 }
-                Ok(())
-            },
-        )?;
+            }
+            Ok(())
+        })?;
         Ok(fits)
     }
 }

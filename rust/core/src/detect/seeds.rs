@@ -22,19 +22,16 @@ pub fn seed(
     // An edge of average likeness weighs 5, and one between strangers 1.
     let scale = 4.0 * shared.len() as f64;
     let all_shared = shared.iter().map(|&count| u64::from(count)).sum::<u64>().max(1) as f64;
-    let weights: Vec<u32> = shared
-        .into_iter()
-        .map(|count| 1 + (f64::from(count) * scale / all_shared) as u32)
-        .collect();
+    let weight = |count: u32| 1 + (f64::from(count) * scale / all_shared) as u32;
+    let weights: Vec<u32> = shared.into_iter().map(weight).collect();
     let strength_of =
         |node| weights[neighbours.span(node)].iter().map(|&weight| u64::from(weight)).sum();
     let strengths: Vec<u64> = (0..nodes as u32).map(strength_of).collect();
     let total: u64 = strengths.iter().sum();
     let mut volumes = vec![0u64; nodes];
-    labels
-        .iter()
-        .zip(&strengths)
-        .for_each(|(&label, strength)| volumes[label as usize] += strength);
+    for (&label, strength) in labels.iter().zip(&strengths) {
+        volumes[label as usize] += strength;
+    }
 
     cancel.report_stage("finding communities", SWEEPS);
     let mut links = Sums::new(nodes);
@@ -46,10 +43,10 @@ pub fn seed(
                 continue;
             }
             cancel.check()?;
-            let (own, strength, arcs) =
-                (labels[node], strengths[node], neighbours.span(node as u32));
+            let (own, strength) = (labels[node], strengths[node]);
+            let (others, arcs) = (&neighbours[node as u32], neighbours.span(node as u32));
             links.clear();
-            let their_labels = neighbours[node as u32].iter().map(|&other| labels[other as usize]);
+            let their_labels = others.iter().map(|&other| labels[other as usize]);
             links.extend(their_labels.zip(weights[arcs].iter().map(|&weight| weight.into())));
             volumes[own as usize] -= strength;
             let gain = |label: u32, link: u64| {
@@ -62,9 +59,7 @@ pub fn seed(
             volumes[best as usize] += strength;
             labels[node] = best;
             if best != own {
-                neighbours[node as u32]
-                    .iter()
-                    .for_each(|&other| is_unsettled[other as usize] = true);
+                others.iter().for_each(|&other| is_unsettled[other as usize] = true);
             }
         }
         cancel.report_steps(1);

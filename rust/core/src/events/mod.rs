@@ -22,9 +22,8 @@ impl Window {
     /// The window without the edges at some nodes of the series. It may be left with none.
     pub(crate) fn without(&self, is_dropped: &[bool]) -> Window {
         let in_series = |node: u32| self.nodes[node as usize];
-        let (nodes, graph) = self
-            .graph
-            .spanned_by(|_, edge| !edge.iter().any(|&end| is_dropped[in_series(end) as usize]));
+        let is_kept = |end: &u32| !is_dropped[in_series(*end) as usize];
+        let (nodes, graph) = self.graph.spanned_by(|_, edge| edge.iter().all(is_kept));
         Window { nodes: nodes.into_iter().map(in_series).collect(), graph }
     }
 }

@@ -5,17 +5,13 @@
 //!
 //! Cost: O(radius * m) vector operations for each batch; 64 bytes for each node and thread.
 
-use super::Layer;
+use super::Query;
 use super::balls::{Ball, Balls};
 use crate::util::bits::{LANES, LaneCounts, Mask};
 use crate::{CancelToken, Result, parallel};
 
-pub fn count(
-    balls: &Balls,
-    layers: &[Layer],
-    sources: &[u32],
-    cancel: &CancelToken,
-) -> Result<Vec<f64>> {
+pub fn count(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+    let Query { balls, layers, sources } = query;
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * layers.len()));
     let scratch = || Membership::new(balls.node_count());
@@ -38,12 +34,7 @@ pub fn count(
 ///
 /// The unit of cost is one edge of one batch. The constants were set by timing both kernels on
 /// uniform and power-law graphs of 200 to a million nodes.
-pub fn is_cheaper(
-    balls: &Balls,
-    layers: &[Layer],
-    sources: &[u32],
-    cancel: &CancelToken,
-) -> Result<bool> {
+pub fn is_cheaper(query: Query, cancel: &CancelToken) -> Result<bool> {
     const SAMPLES: usize = 48;
     const WEIGHTED_EDGE: f64 = 8.0;
     const READING_OUT_A_LAYER: f64 = 300.0;
@@ -52,6 +43,7 @@ pub fn is_cheaper(
     // Past this many steps, masks have mostly stopped changing.
     const BUSY_STEPS: u32 = 6;
 
+    let Query { balls, layers, sources } = query;
     let nodes = balls.node_count() as f64;
     let mut batch =
         nodes + balls.steps.items().len() as f64 * f64::from(balls.radius.min(BUSY_STEPS) - 1);

@@ -47,6 +47,14 @@ struct Layer<'a> {
     pub weights: Option<&'a [f64]>,
 }
 
+/// Asks a general kernel for the edges of each layer within the ball of each source.
+#[derive(Clone, Copy)]
+struct Query<'a> {
+    balls: &'a Balls,
+    layers: &'a [Layer<'a>],
+    sources: &'a [u32],
+}
+
 /// Takes the ball of each source in `graph`, and counts the edges within it in each of `counted`.
 ///
 /// Returns a row for each source (by default every node) with a value for each counted graph.
@@ -76,13 +84,10 @@ pub fn locality(
         let count = |graphs| locality(graph, graphs, sources, settings, cancel);
         return Ok(with_first_column(count(&counted[..1])?, count(&counted[1..])?, counted.len()));
     }
-    let layers: Vec<_> = counted
-        .iter()
-        .map(|other| Layer {
-            edges: other.edges(),
-            weights: other.weights().filter(|_| settings.weighted),
-        })
-        .collect();
+    let layers = Vec::from_iter(counted.iter().map(|other| Layer {
+        edges: other.edges(),
+        weights: other.weights().filter(|_| settings.weighted),
+    }));
     let mode = settings.mode.in_graph(graph);
 
     let select_rows = |values: Vec<f64>, rows: &[u32]| -> Vec<f64> {
@@ -103,11 +108,19 @@ pub fn locality(
 
     let sources = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
     let balls = Balls::new(graph, mode, settings.radius, cancel)?;
+    let count = |sources: &[u32]| {
+        let query = Query { balls: &balls, layers: &layers, sources };
+        cancel.report_stage("counting edges", sources.len());
+        match bit_parallel::is_cheaper(query, cancel)? {
+            true => bit_parallel::count(query, cancel),
+            false => walk::count(query, cancel),
+        }
+    };
     if settings.radius == 1 {
-        return count_in_balls(&balls, &layers, &sources, cancel);
+        return count(&sources);
     }
     let (distinct, places) = balls::distinct_sources(&balls, &sources, cancel)?;
-    Ok(select_rows(count_in_balls(&balls, &layers, &distinct, cancel)?, &places))
+    Ok(select_rows(count(&distinct)?, &places))
 }
 
 fn with_first_column(first: Vec<f64>, rest: Vec<f64>, width: usize) -> Vec<f64> {
@@ -117,20 +130,6 @@ fn with_first_column(first: Vec<f64>, rest: Vec<f64>, width: usize) -> Vec<f64> 
         values.extend_from_slice(row);
     }
     values
-}
-
-fn count_in_balls(
-    balls: &Balls,
-    layers: &[Layer],
-    sources: &[u32],
-    cancel: &CancelToken,
-) -> Result<Vec<f64>> {
-    cancel.report_stage("counting edges", sources.len());
-    if bit_parallel::is_cheaper(balls, layers, sources, cancel)? {
-        bit_parallel::count(balls, layers, sources, cancel)
-    } else {
-        walk::count(balls, layers, sources, cancel)
-    }
 }
 
 #[cfg(test)]
@@ -181,8 +180,9 @@ mod tests {
             for layers in [&[plain][..], &[weighted], &[plain, weighted, plain]] {
                 let row = |&source: &u32| by_definition(&now, layers, source, radius, mode);
                 let expected: Vec<f64> = sources.iter().flat_map(row).collect();
+                let query = Query { balls: &balls, layers, sources: &sources };
                 for kernel in [walk::count, bit_parallel::count] {
-                    let values = on_threads(3, || kernel(&balls, layers, &sources, &cancel));
+                    let values = on_threads(3, || kernel(query, &cancel));
                     assert_eq!(values.unwrap(), expected);
                 }
             }
@@ -201,8 +201,8 @@ mod tests {
         let cancel = CancelToken::default();
         let balls = Balls::new(graph, Mode::All, 1, &cancel).unwrap();
         let layers = [Layer { edges: graph.edges(), weights: None }];
-        let expected =
-            walk::count(&balls, &layers, &Vec::from_iter(0..graph.node_count() as u32), &cancel);
+        let sources = &Vec::from_iter(0..graph.node_count() as u32);
+        let expected = walk::count(Query { balls: &balls, layers: &layers, sources }, &cancel);
         assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &cancel)), expected);
     }
 }

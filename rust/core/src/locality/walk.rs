@@ -5,8 +5,8 @@
 //!
 //! Cost: the lists of each ball's members, which is O(m^1.5) in all for radius 1.
 
-use super::Layer;
 use super::balls::{Ball, Balls};
+use super::{Layer, Query};
 use crate::graph::lesser_first;
 use crate::util::lists::{GatherBuffer, occurrences};
 use crate::{CancelToken, Lists, Result, parallel};
@@ -63,27 +63,18 @@ impl Entry for (u32, u32, f64) {
     }
 }
 
-pub fn count(
-    balls: &Balls,
-    layers: &[Layer],
-    sources: &[u32],
-    cancel: &CancelToken,
-) -> Result<Vec<f64>> {
-    if layers.iter().any(|layer| layer.weights.is_some()) {
-        count_as::<(u32, u32, f64)>(balls, layers, sources, cancel)
-    } else if layers.len() > 1 {
-        count_as::<(u32, u32)>(balls, layers, sources, cancel)
+pub fn count(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+    if query.layers.iter().any(|layer| layer.weights.is_some()) {
+        count_as::<(u32, u32, f64)>(query, cancel)
+    } else if query.layers.len() > 1 {
+        count_as::<(u32, u32)>(query, cancel)
     } else {
-        count_as::<u32>(balls, layers, sources, cancel)
+        count_as::<u32>(query, cancel)
     }
 }
 
-fn count_as<E: Entry>(
-    balls: &Balls,
-    layers: &[Layer],
-    sources: &[u32],
-    cancel: &CancelToken,
-) -> Result<Vec<f64>> {
+fn count_as<E: Entry>(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+    let Query { balls, layers, sources } = query;
     let lists = list_edges::<E>(balls, layers, cancel)?;
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * layers.len()));

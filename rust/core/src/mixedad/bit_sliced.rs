@@ -45,10 +45,8 @@ impl BitSlicedIndex {
     pub fn insert(&mut self, number: u32, set: &[u32], needed: u32) {
         let (block, lane) = (self.numbers.len() / LANES, self.numbers.len() % LANES);
         if lane == 0 {
-            self.holders
-                .iter_mut()
-                .chain(&mut self.start)
-                .for_each(|row| row.push(Mask::default()));
+            let rows = self.holders.iter_mut().chain(&mut self.start);
+            rows.for_each(|row| row.push(Mask::default()));
         }
         for slot in self.slots_of(set) {
             self.holders[slot as usize][block].set(lane);

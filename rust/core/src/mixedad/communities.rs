@@ -8,6 +8,7 @@ use super::expansion::Groups;
 use super::set_index::{Criterion, Match, SetIndex};
 use super::{UNLABELLED, majority};
 use crate::graph::canonical::Canonical;
+use crate::util::{renumbered, selected};
 use crate::{CancelToken, Lists, Result};
 
 /// Each node's community, and how many there are.
@@ -54,15 +55,12 @@ pub fn merge(
         *number = count;
         count += 1;
     }
-    for label in labels.iter_mut().filter(|label| **label != UNLABELLED) {
-        *label = numbers[*label as usize];
-    }
+    labels.iter_mut().for_each(|label| *label = renumbered(*label, &numbers));
     Ok((labels, count as usize))
 }
 
 pub fn propagate(neighbours: &Lists, labels: &mut [u32], cancel: &CancelToken) -> Result<()> {
-    let mut waiting = Vec::from_iter(0..labels.len() as u32);
-    waiting.retain(|&node| labels[node as usize] == UNLABELLED);
+    let waiting = selected(labels.len(), |node| labels[node] == UNLABELLED);
     let (mut gained, mut ballots) = (Vec::new(), Vec::new());
     // Votes are kept only for labels that can still win after the first count.
     let mut votes: HashMap<(u32, u32), u32> = HashMap::default();

@@ -42,13 +42,11 @@ pub struct Frontier<'a> {
 
 impl<'a> Frontier<'a> {
     pub fn new(Canonical { neighbours, attributes, .. }: &'a Canonical) -> Self {
+        let unlinked = |list: &[u32]| Node { links: 0, degree: list.len() as u32 };
         Frontier {
             neighbours,
             attributes,
-            nodes: neighbours
-                .iter()
-                .map(|list| Node { links: 0, degree: list.len() as u32 })
-                .collect(),
+            nodes: neighbours.iter().map(unlinked).collect(),
             linked: Vec::new(),
             members: Vec::new(),
             heaps: Vec::new(),

@@ -53,12 +53,10 @@ pub fn judge(
     let members = Lists::group(count, labelled, cancel)?;
     let scratch = || (Tally::new(&graph.attributes), Probe::new(&graph.attributes));
     let profiles = parallel::map_with(count, 16, scratch, |(tally, probe), community| {
-        cancel.report_steps(members[community as u32].len());
-        members[community as u32]
-            .iter()
-            .take(256)
-            .for_each(|&node| graph.attributes.prefetch(node));
-        profile(&members[community as u32], settings.theta, tally, probe, cancel)
+        let own = &members[community as u32];
+        cancel.report_steps(own.len());
+        own.iter().take(256).for_each(|&node| graph.attributes.prefetch(node));
+        profile(own, settings.theta, tally, probe, cancel)
     })?;
     let (communities, held_by_member): (Vec<_>, Vec<_>) = profiles.into_iter().unzip();
     let mut held = vec![0; labels.len()];

@@ -113,9 +113,7 @@ impl Judge {
             self.history.record(maxima, is_clean != Some(false));
         }
         findings.scores.push(if calibration.is_some() { score } else { f64::NAN });
-        findings
-            .p_values
-            .push(calibration.map_or(f64::NAN, |calibration| calibration.null.p_value(score)));
+        findings.p_values.push(calibration.map_or(f64::NAN, |own| own.null.p_value(score)));
         if suspects.is_empty() {
             return Ok(None);
         }

@@ -1,7 +1,7 @@
 //! The scan statistic of the last window of many random series, with and without a change in it.
 //!
 //! Both endings of a replicate share its past. Sparse or large graphs go through
-//! `scan::scan_statistic`; small dense ones are matrices of bits.
+//! `scan_statistic`; small dense ones are matrices of bits.
 
 use std::ops::Range;
 
@@ -101,10 +101,8 @@ fn dense_statistics(
             let (own, windows) = (&own, &windows);
             (0..own[now].len()).flat_map(|v| windows.iter().map(move |&t| own[t][v])).collect()
         };
-        Ok(rows
-            .chunks(tau + 1)
-            .map(|row| z_score(row[tau], &row[..tau], tau))
-            .fold(f64::MIN, f64::max))
+        let scores = rows.chunks(tau + 1).map(|row| z_score(row[tau], &row[..tau], tau));
+        Ok(scores.fold(f64::MIN, f64::max))
     };
     let maxima = (tau..graphs.len()).map(maximum).collect::<Result<Vec<_>>>()?;
     Ok([ell, ell + 1].map(|ending| z_score(maxima[ending], &maxima[..ell], ell)))

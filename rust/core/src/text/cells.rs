@@ -88,9 +88,7 @@ impl Cells {
         mut values: &'a mut [T],
     ) -> impl ExactSizeIterator<Item = (&'a Chunk, &'a mut [T])> {
         self.0.iter().map(move |chunk| {
-            let own;
-            (own, values) = std::mem::take(&mut values).split_at_mut(chunk.count());
-            (chunk, own)
+            (chunk, values.split_off_mut(..chunk.count()).expect("there is a value for each cell"))
         })
     }
 
@@ -101,15 +99,13 @@ impl Cells {
         parse: impl Fn(&str) -> (T, u8) + Sync,
     ) -> Result<(Vec<T>, Vec<u8>)> {
         let (mut values, mut forms) = (vec![T::default(); self.count()], vec![0; self.count()]);
-        parallel::for_each(
-            self.beside(&mut values).zip(self.beside(&mut forms)),
-            |((chunk, values), (_, forms))| {
-                for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
-                    (*value, *form) = parse(cell.trim());
-                }
-                cancel.check()
-            },
-        )?;
+        let jobs = self.beside(&mut values).zip(self.beside(&mut forms));
+        parallel::for_each(jobs, |((chunk, values), (_, forms))| {
+            for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
+                (*value, *form) = parse(cell.trim());
+            }
+            cancel.check()
+        })?;
         Ok((values, forms))
     }
 }

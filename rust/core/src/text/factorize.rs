@@ -171,15 +171,13 @@ fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
 pub fn factorize_text(columns: &[&Cells], cancel: &CancelToken) -> Result<Factorized<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
-    let workers = parallel::for_each_with(
-        Vec::from_iter(jobs).into_iter(),
-        <(Dictionary, Vec<&mut [u32]>)>::default,
-        |(dictionary, done), (chunk, codes)| {
-            dictionary.encode(codes, |row| chunk.get(row))?;
-            done.push(codes);
-            cancel.check()
-        },
-    )?;
+    let jobs = Vec::from_iter(jobs).into_iter();
+    let scratch = <(Dictionary, Vec<&mut [u32]>)>::default;
+    let workers = parallel::for_each_with(jobs, scratch, |(dictionary, done), (chunk, codes)| {
+        dictionary.encode(codes, |row| chunk.get(row))?;
+        done.push(codes);
+        cancel.check()
+    })?;
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
     let (labels, places) = merge(dictionaries)?;
     parallel::for_each(done.into_iter().zip(&places), |(done, places)| {

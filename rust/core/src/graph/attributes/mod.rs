@@ -105,10 +105,8 @@ impl Attributes {
     /// The tokens of each field, and whether it is a bag.
     pub(crate) fn fields(&self) -> impl Iterator<Item = (Range<u32>, bool)> {
         let ends = self.fields.iter().skip(1).map(|&(first, _)| first).chain([self.tokens as u32]);
-        self.fields
-            .iter()
-            .zip(ends)
-            .map(|(&(first, place), end)| (first..end, matches!(place, Place::Bag)))
+        let fields = self.fields.iter().zip(ends);
+        fields.map(|(&(first, place), end)| (first..end, matches!(place, Place::Bag)))
     }
 
     /// Starts loading a node's row.

@@ -228,9 +228,7 @@ fn blocks<'a, V: Send>(
 ) -> impl ExactSizeIterator<Item = (Range<usize>, &'a mut [V])> + Send {
     parallel::ranges(offsets.len() - 1, size).map(move |lists| {
         let len = (offsets[lists.end] - offsets[lists.start]) as usize;
-        let block;
-        (block, values) = std::mem::take(&mut values).split_at_mut(len);
-        (lists, block)
+        (lists, values.split_off_mut(..len).expect("there is a value for each item"))
     })
 }
 
