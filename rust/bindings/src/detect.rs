@@ -51,7 +51,7 @@ pub fn detect(
         second_side,
     };
     let kernel::Findings { verdicts, communities, rings } =
-        job.run(|cancel| kernel::detect(&input, threshold, cancel))?;
+        job.run(|ct| kernel::detect(&input, threshold, ct))?;
 
     let convert = |kernel::Community { size, cohesion, markers }| {
         let markers = markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect();

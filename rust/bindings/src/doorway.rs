@@ -31,19 +31,19 @@ impl Job<'_> {
     ) -> PyResult<T> {
         let (py, report) = (self.progress.py(), self.progress.as_unbound());
         let pool = pool(py, self.threads)?;
-        let cancel = &CancelToken::default();
+        let ct = &CancelToken::default();
         // Only the main thread sees signals, so it waits here while the pool works.
         let outcome = py.detach(|| {
             pool.in_place_scope(|scope| {
                 let (sender, receiver) = channel();
-                scope.spawn(move |_| drop(sender.send(kernel(cancel))));
+                scope.spawn(move |_| drop(sender.send(kernel(ct))));
                 loop {
                     match receiver.recv_timeout(POLL) {
                         Ok(outcome) => return Ok(outcome),
                         // The kernel panicked, and the scope raises that as it ends.
                         Err(RecvTimeoutError::Disconnected) => return Ok(Err(Error::Interrupted)),
                         Err(RecvTimeoutError::Timeout) => {
-                            poll(report, cancel.progress()).inspect_err(|_| cancel.cancel())?;
+                            poll(report, ct.progress()).inspect_err(|_| ct.cancel())?;
                         }
                     }
                 }

@@ -28,8 +28,8 @@ impl Series {
         job: Job,
     ) -> PyResult<Self> {
         let (rows, window_of) = (rows.as_rows()?, window_of.as_slice()?);
-        let (inner, cleaning) = job.run_over(windows.max(window_of.len()), |cancel| {
-            events::Series::new(nodes, directed, rows, window_of, windows, cancel)
+        let (inner, cleaning) = job.run_over(windows.max(window_of.len()), |ct| {
+            events::Series::new(nodes, directed, rows, window_of, windows, ct)
         })?;
         Ok(Series { inner, loops: cleaning.loops, repeats: cleaning.repeats })
     }

@@ -16,7 +16,7 @@ pub fn factorize_integers(
     let columns = columns.iter().map(|column| column.as_slice()).collect::<Result<Vec<_>, _>>()?;
     let cells = columns.iter().map(|column| column.len()).sum();
     let Factorized { labels, codes } =
-        job.run_over(cells, |cancel| factorize::factorize_integers(&columns, cancel))?;
+        job.run_over(cells, |ct| factorize::factorize_integers(&columns, ct))?;
     Ok((Array(labels), codes.into_iter().map(Array).collect()))
 }
 
@@ -25,6 +25,6 @@ pub fn factorize_text(columns: Vec<PyRef<Cells>>, job: Job) -> PyResult<(Cells, 
     let columns = Vec::from_iter(columns.iter().map(|column| &column.0));
     let items = ITEMS_PER_CELL * columns.iter().map(|column| column.count()).sum::<usize>();
     let Factorized { labels, codes } =
-        job.run_over(items, |cancel| text::factorize_text(&columns, cancel))?;
+        job.run_over(items, |ct| text::factorize_text(&columns, ct))?;
     Ok((Cells(labels), codes.into_iter().map(Array).collect()))
 }

@@ -47,8 +47,8 @@ impl Graph {
     #[new]
     fn new(nodes: usize, directed: bool, rows: RowArrays, job: Job) -> PyResult<Self> {
         let rows = rows.as_rows()?;
-        let (inner, cleaning) = job.run_over(nodes.max(rows.tails.len()), |cancel| {
-            oddgraph_core::Graph::new(nodes, directed, rows, cancel)
+        let (inner, cleaning) = job.run_over(nodes.max(rows.tails.len()), |ct| {
+            oddgraph_core::Graph::new(nodes, directed, rows, ct)
         })?;
         Ok(Graph { inner, loops: cleaning.loops, repeats: cleaning.repeats })
     }
@@ -86,13 +86,13 @@ impl Attributes {
             Ok(Field { values: *values, codes })
         });
         let fields = fields.collect::<PyResult<Vec<_>>>()?;
-        let inner = job.run(|cancel| attributes::Attributes::new(nodes, &fields, cancel))?;
+        let inner = job.run(|ct| attributes::Attributes::new(nodes, &fields, ct))?;
         Ok(Attributes { inner })
     }
 
     fn select(&self, nodes: PyReadonlyArray1<u32>, job: Job) -> PyResult<Self> {
         let nodes = nodes.as_slice()?;
-        Ok(Attributes { inner: job.run(|cancel| self.inner.reordered(nodes, cancel))? })
+        Ok(Attributes { inner: job.run(|ct| self.inner.reordered(nodes, ct))? })
     }
 
     fn tokens_of(
@@ -101,7 +101,7 @@ impl Attributes {
         job: Job,
     ) -> PyResult<(Array<u32>, Array<u32>)> {
         let nodes = nodes.as_slice()?;
-        let (offsets, tokens) = job.run(|cancel| self.inner.tokens_of(nodes, cancel))?.into_parts();
+        let (offsets, tokens) = job.run(|ct| self.inner.tokens_of(nodes, ct))?.into_parts();
         Ok((Array(offsets), Array(tokens)))
     }
 }

@@ -54,8 +54,8 @@ pub fn locality(
     // Every ball may hold every edge, so an edge counts as many items.
     let edges = graph.inner.edges().len().max(counted.inner.edges().len());
     let items = 64 * edges + graph.inner.node_count() + sources.map_or(0, <[u32]>::len);
-    let values = job.run_over(items, |cancel| {
-        kernel::locality(&graph.inner, &[&counted.inner], sources, settings, cancel)
+    let values = job.run_over(items, |ct| {
+        kernel::locality(&graph.inner, &[&counted.inner], sources, settings, ct)
     })?;
     Ok(Array(values))
 }
@@ -86,7 +86,7 @@ struct NodeScores {
 pub fn scan_statistic(series: &Series, settings: ScanArguments, job: Job) -> PyResult<Findings> {
     let settings = settings.parse()?;
     let Scan { windows, statistics } =
-        job.run(|cancel| kernel::scan_statistic(&series.inner, &settings, cancel))?;
+        job.run(|ct| kernel::scan_statistic(&series.inner, &settings, ct))?;
     let timeline = Timeline {
         stat: Array(statistics),
         maximum: Array(windows.iter().map(|window| window.maximum).collect()),
@@ -108,5 +108,5 @@ pub fn against_earlier(
     job: Job,
 ) -> PyResult<Array<f64>> {
     let maxima = maxima.as_slice()?;
-    job.run(|cancel| kernel::against_earlier(maxima, ell, cancel)).map(Array)
+    job.run(|ct| kernel::against_earlier(maxima, ell, ct)).map(Array)
 }

@@ -38,7 +38,7 @@ pub fn mixedad(
     let Settings { alpha, theta, gamma, merge_overlap, min_size } = settings;
     let settings = kernel::Settings { alpha, theta, gamma, merge_overlap, min_size };
     let kernel::Findings { verdicts, communities } =
-        job.run(|cancel| kernel::mixedad(&graph.inner, &attributes.inner, &settings, cancel))?;
+        job.run(|ct| kernel::mixedad(&graph.inner, &attributes.inner, &settings, ct))?;
 
     let convert =
         |kernel::Community { size, principal, holders }| Community { size, principal, holders };

@@ -83,7 +83,7 @@ impl Engine {
 
     fn judge(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
-        let judge = |cancel: &_| self.0.judge(&series.inner, &run, cancel);
+        let judge = |ct: &_| self.0.judge(&series.inner, &run, ct);
         Ok(verdicts(job.run_over(series.items(), judge)?))
     }
 
@@ -94,18 +94,18 @@ impl Engine {
         job: Job,
     ) -> PyResult<(usize, Option<MarkedEdges>)> {
         let run = run.as_run()?;
-        let (count, last) = job.run(|cancel| self.0.remember(&series.inner, &run, cancel))?;
+        let (count, last) = job.run(|ct| self.0.remember(&series.inner, &run, ct))?;
         Ok((count, last.map(|edges| marked(&edges))))
     }
 
     fn digest(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Digest> {
         let run = run.as_run()?;
-        job.run(|cancel| self.0.digest(&series.inner, &run, cancel)).map(Digest)
+        job.run(|ct| self.0.digest(&series.inner, &run, ct)).map(Digest)
     }
 
     fn judge_digest(&mut self, digest: &Digest, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
-        Ok(verdicts(job.run(|cancel| self.0.judge_digest(&digest.0, &run, cancel))?))
+        Ok(verdicts(job.run(|ct| self.0.judge_digest(&digest.0, &run, ct))?))
     }
 }
 
@@ -173,7 +173,7 @@ pub fn measure_history<'py>(
     node: u32,
     job: Job,
 ) -> PyResult<History<'py>> {
-    let measure = |cancel: &_| scan::measure_history(&series.inner, node, cancel);
+    let measure = |ct: &_| scan::measure_history(&series.inner, node, ct);
     let [values, values_if_new] = job.run_over(series.items(), measure)?.map(|rows| {
         let shape = [rows.len(), scan::MEASURES];
         rows.into_flattened().into_pyarray(py).reshape(shape)

@@ -16,9 +16,9 @@ pub fn block_edges(
     seed: u64,
     job: Job,
 ) -> PyResult<EventArrays> {
-    let events = job.run(|cancel| {
+    let events = job.run(|ct| {
         let model = BlockModel::new(&sizes, chances)?;
-        simulate::sample_series(&model, first..stop, seed, cancel)
+        simulate::sample_series(&model, first..stop, seed, ct)
     })?;
     Ok((Array(events.tails), Array(events.heads), Array(events.windows)))
 }
@@ -37,9 +37,9 @@ pub fn replicate_statistics(
     job: Job,
 ) -> PyResult<Array<f64>> {
     let settings = settings.parse()?;
-    let statistics = job.run(|cancel| {
+    let statistics = job.run(|ct| {
         let models = [BlockModel::new(&sizes, null)?, BlockModel::new(&sizes, alternative)?];
-        simulate::replicate_statistics(&models, &settings, first..stop, seed, cancel)
+        simulate::replicate_statistics(&models, &settings, first..stop, seed, ct)
     })?;
     Ok(Array(statistics.into_flattened()))
 }

@@ -35,13 +35,13 @@ impl Cells {
     #[staticmethod]
     fn from_arrow(table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
         let stream = open_stream(&table)?;
-        job.run(|cancel| {
+        job.run(|ct| {
             let mut chunks = Vec::new();
             for batch in stream {
                 let batch = batch.map_err(unreadable)?;
                 let cells = batch.columns().first().ok_or_else(|| unreadable("no column"))?;
                 for start in (0..cells.len()).step_by(text::Cells::CHUNK) {
-                    cancel.check()?;
+                    ct.check()?;
                     let cells = cells.slice(start, text::Cells::CHUNK.min(cells.len() - start));
                     let chunk = (cells.as_string_opt::<i32>().map(chunk_of))
                         .or_else(|| cells.as_string_opt::<i64>().map(chunk_of))
@@ -89,7 +89,7 @@ impl Cells {
         blanks: Vec<String>,
         job: Job,
     ) -> PyResult<(Array<f64>, Array<u8>)> {
-        let read = |cancel: &_| text::read_numbers(&self.0, decimal_comma, &blanks, cancel);
+        let read = |ct: &_| text::read_numbers(&self.0, decimal_comma, &blanks, ct);
         let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((Array(values), Array(forms)))
     }
@@ -101,7 +101,7 @@ impl Cells {
             "year" => DateOrder::YearFirst,
             other => return Err(InputError::new_err(format!("unknown order {other:?}"))),
         };
-        let read = |cancel: &_| text::read_dates(&self.0, order, cancel);
+        let read = |ct: &_| text::read_dates(&self.0, order, ct);
         let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
         Ok((Array(values), Array(forms)))
     }
@@ -145,8 +145,7 @@ pub fn read_delimited(
             bytes.map_err(|error| failure.set(error)).ok()
         })?
     };
-    let outcome =
-        job.run(|cancel| text::read_delimited(std::iter::from_fn(next), &options, cancel));
+    let outcome = job.run(|ct| text::read_delimited(std::iter::from_fn(next), &options, ct));
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }

@@ -64,22 +64,14 @@ pub struct Bags<E = u32> {
 pub type LinkBags = Bags<(u32, u32)>;
 
 impl Bags {
-    pub fn of_attributes(
-        attributes: &Attributes,
-        order: &[u32],
-        cancel: &CancelToken,
-    ) -> Result<Self> {
+    pub fn of_attributes(attributes: &Attributes, order: &[u32], ct: &CancelToken) -> Result<Self> {
         let fields = attributes.fields().map(|(tokens, is_bag)| (tokens.len(), !is_bag));
-        Self::new(attributes.tokens_of(order, cancel)?, fields, cancel)
+        Self::new(attributes.tokens_of(order, ct)?, fields, ct)
     }
 }
 
 impl LinkBags {
-    pub fn of_links(
-        neighbours: &Lists,
-        partition: &Partition,
-        cancel: &CancelToken,
-    ) -> Result<Self> {
+    pub fn of_links(neighbours: &Lists, partition: &Partition, ct: &CancelToken) -> Result<Self> {
         let fill = |links: &mut Sums, node: u32, bag: &mut Vec<(u32, u32)>| {
             links.clear();
             let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
@@ -87,8 +79,8 @@ impl LinkBags {
             bag.extend(links.iter().map(|(label, count)| (label, count as u32)));
         };
         let scratch = || Sums::new(partition.count());
-        let of_node = Lists::build(neighbours.count(), scratch, fill, cancel)?;
-        Self::new(of_node, std::iter::once((partition.count(), false)), cancel)
+        let of_node = Lists::build(neighbours.count(), scratch, fill, ct)?;
+        Self::new(of_node, std::iter::once((partition.count(), false)), ct)
     }
 }
 
@@ -97,12 +89,12 @@ impl<E: Entry> Bags<E> {
     fn new(
         of_node: Lists<E>,
         fields: impl Iterator<Item = (usize, bool)>,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let fields = Vec::from_iter(fields);
         let mut occurrences = vec![0; fields.iter().map(|&(len, _)| len).sum()];
         for block in of_node.items().chunks(1 << 16) {
-            cancel.check()?;
+            ct.check()?;
             block.iter().for_each(|entry| occurrences[entry.token() as usize] += entry.repeats());
         }
         let mut tokens = Vec::with_capacity(occurrences.len());

@@ -40,11 +40,11 @@ impl Combination {
         graph: &Canonical,
         amounts: &[Amount],
         sides: Sides,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let nodes = graph.node_count();
         let standardised = parallel::map(amounts.len(), 1, |i| {
-            cancel.check().map(|()| standardise(&amounts[i], graph, sides))
+            ct.check().map(|()| standardise(&amounts[i], graph, sides))
         })?;
         let usable = (0..).zip(standardised).filter_map(|(amount, column)| Some((amount, column?)));
         let (columns, standardised): (Vec<u32>, Vec<_>) = usable.unzip();
@@ -60,16 +60,16 @@ impl Combination {
             return Ok(found);
         }
 
-        found.residuals = residuals(graph, standardised, cancel)?;
+        found.residuals = residuals(graph, standardised, ct)?;
         let complete: Vec<&[f64]> =
             found.residuals.chunks(width).filter(|row| !row.iter().any(|x| x.is_nan())).collect();
         if width <= MOST_CORRELATED && !complete.is_empty() {
-            found.precision = invert(covariance(&complete, cancel)?, width);
+            found.precision = invert(covariance(&complete, ct)?, width);
         }
         let [plain, whitened] = [false, true].map(|is_whitened| {
             let logs = parallel::map(nodes, 256, |node| {
                 let squared: f64 = found.contributions(node, is_whitened).sum();
-                cancel.check().map(|()| (squared + 1e-9).ln() / 2.0)
+                ct.check().map(|()| (squared + 1e-9).ln() / 2.0)
             });
             logs.map(|logs| TAIL.evidence(logs, sides))
         });
@@ -118,12 +118,12 @@ fn standardise(amount: &Amount, graph: &Canonical, sides: Sides) -> Option<Vec<f
     (is_common && !scales.contains(&0.0)).then_some(values)
 }
 
-fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, cancel: &CancelToken) -> Result<Vec<f64>> {
+fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, ct: &CancelToken) -> Result<Vec<f64>> {
     const NODES: usize = 512;
     let (nodes, width) = (graph.node_count(), columns.len());
     let mut rows = Vec::with_capacity(nodes * width);
     for node in 0..nodes {
-        cancel.check()?;
+        ct.check()?;
         rows.extend(columns.iter().map(|column| column[node]));
     }
     drop(columns);
@@ -132,7 +132,7 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, cancel: &CancelToken) ->
     let jobs = parallel::ranges(nodes, NODES).zip(residuals.chunks_mut(NODES * width));
     parallel::for_each(jobs, |(nodes, block)| {
         for (node, sums) in nodes.zip(block.chunks_mut(width)) {
-            cancel.check()?;
+            ct.check()?;
             let neighbours = &graph.neighbours[node as u32];
             for &other in neighbours {
                 for (sum, &x) in sums.iter_mut().zip(row(other as usize)) {
@@ -148,11 +148,11 @@ fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, cancel: &CancelToken) ->
 }
 
 /// About zero, with the ridge added.
-fn covariance(rows: &[&[f64]], cancel: &CancelToken) -> Result<Vec<f64>> {
+fn covariance(rows: &[&[f64]], ct: &CancelToken) -> Result<Vec<f64>> {
     let (width, sample) = (rows[0].len(), rows.iter().step_by(rows.len().div_ceil(SAMPLE)));
     let (mut sums, count) = (vec![0.0; width * width], sample.len() as f64);
     for row in sample {
-        cancel.check()?;
+        ct.check()?;
         for (line, &x) in sums.chunks_mut(width).zip(*row) {
             line.iter_mut().zip(*row).for_each(|(sum, y)| *sum += x * y);
         }

@@ -1,4 +1,8 @@
-//! Finds communities, and how badly each node fits them.
+//! Finds communities, and how badly each node fits them, by merges and passes in turn. Links
+//! propose a merge and attributes must approve it, so that a large graph swallows no small
+//! community.
+//!
+//! Why it is fast: a refused merge is not tried again in later rounds until either side changes.
 
 use std::cmp::Reverse;
 
@@ -24,7 +28,7 @@ pub fn misfits(
     seeds: &[u32],
     evidence: &[f64],
     threshold: f64,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<Misfit>> {
     let (mut labels, evidence) = (layout.arrange(seeds), &layout.arrange(evidence));
     let Layout { neighbours, attributes, .. } = layout;
@@ -32,19 +36,19 @@ pub fn misfits(
     let mut scores: Vec<f64> = evidence.iter().copied().map(snap).collect();
     let mut totals = vec![(0.0, [0.0; 3]); labels.len()];
     let mut misfits = Vec::new();
-    cancel.report_stage("fitting communities", CYCLES * (1 + PASSES));
+    ct.report_stage("fitting communities", CYCLES * (1 + PASSES));
     for _ in 0..CYCLES {
-        labels = merge(layout, layout.partition(labels, 1), cancel)?.labels;
-        cancel.report_steps(1);
+        labels = merge(layout, layout.partition(labels, 1), ct)?.labels;
+        ct.report_steps(1);
         for _ in 0..PASSES {
-            misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, cancel)?;
+            misfits = pass.run(&layout.partition(labels, MIN_SIZE), &scores, ct)?;
             scores = misfits.iter().map(|misfit| misfit.score).collect();
             labels = labels_of(&misfits, threshold);
             for ((score, by_kind), misfit) in totals.iter_mut().zip(&misfits) {
                 *score += misfit.score;
                 *by_kind = std::array::from_fn(|i| by_kind[i] + misfit.by_kind[i]);
             }
-            cancel.report_steps(1);
+            ct.report_steps(1);
         }
     }
     let mean = |total: f64| total / (CYCLES * PASSES) as f64;
@@ -62,16 +66,16 @@ const ROUNDS: usize = 8;
 /// The share of what a community's own profile explains that its target must explain too.
 const APPROVAL: f64 = 0.25;
 
-fn merge(layout: &Layout, mut partition: Partition, cancel: &CancelToken) -> Result<Partition> {
+fn merge(layout: &Layout, mut partition: Partition, ct: &CancelToken) -> Result<Partition> {
     // The target that refused each community, while neither has changed.
     let mut refusals = vec![UNLABELLED; partition.count()];
     for _ in 0..ROUNDS {
-        let members = partition.members(|_| true, cancel)?;
-        let targets = propose(&layout.neighbours, &partition, &members, cancel)?;
+        let members = partition.members(|_| true, ct)?;
+        let targets = propose(&layout.neighbours, &partition, &members, ct)?;
         let unless_refused =
             |(&target, &refusal)| if target == refusal { UNLABELLED } else { target };
         let untried = Vec::from_iter(targets.iter().zip(&refusals).map(unless_refused));
-        let is_approved = approve(&layout.attributes, &members, &untried, cancel)?;
+        let is_approved = approve(&layout.attributes, &members, &untried, ct)?;
 
         let mut merged = Vec::from_iter(0..partition.count() as u32);
         let mut is_changed = vec![false; partition.count()];
@@ -103,7 +107,7 @@ fn propose(
     neighbours: &Lists,
     partition: &Partition,
     members: &Lists,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<u32>> {
     let volume_of =
         |members: &[u32]| members.iter().map(|&node| i128::from(neighbours.len_of(node))).sum();
@@ -115,7 +119,7 @@ fn propose(
         links.clear();
         members[community as u32].iter().take(64).for_each(|&node| neighbours.prefetch(node));
         for &node in &members[community as u32] {
-            cancel.check()?;
+            ct.check()?;
             let labels = neighbours[node].iter().map(|&other| partition.labels[other as usize]);
             links.extend(labels.filter(|&label| label != UNLABELLED).map(|label| (label, 1)));
         }
@@ -132,19 +136,19 @@ fn approve(
     attributes: &Bags,
     members: &Lists,
     targets: &[u32],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<bool>> {
     let is_small = |community: u32| members.len_of(community) < MIN_SIZE;
     let proposals = targets.iter().copied().zip(0..).filter(|&(target, _)| target != UNLABELLED);
     let to_measure = proposals.filter(|&(_, community)| !is_small(community));
-    let suitors = Lists::group(targets.len(), to_measure, cancel)?;
+    let suitors = Lists::group(targets.len(), to_measure, ct)?;
     let scratch = || ProfileTable::new(attributes);
     let measured = parallel::map_with(targets.len(), 16, scratch, |table, community| {
         let (is_suitor, community) = (targets[community] != UNLABELLED, community as u32);
         if is_small(community) || (!is_suitor && suitors[community].is_empty()) {
             return Ok((0.0, Vec::new()));
         }
-        let gain = table.fit(&members[community], cancel)?;
+        let gain = table.fit(&members[community], ct)?;
         let explained =
             |&suitor: &u32| members[suitor].iter().map(|&node| table.judge(node)[0]).sum();
         Ok((gain, suitors[community].iter().map(explained).collect::<Vec<f64>>()))

@@ -1,4 +1,7 @@
 //! The cosine of two nodes' token sets, with rare tokens weighing more.
+//!
+//! Why it is fast: a probe gives the shared tokens as bits, whose weights are added eight at a
+//! time.
 
 use std::ops::Range;
 
@@ -27,11 +30,11 @@ pub struct Cosine<'a> {
 }
 
 impl<'a> Cosine<'a> {
-    pub fn new(attributes: &'a Attributes, cancel: &CancelToken) -> Result<Self> {
+    pub fn new(attributes: &'a Attributes, ct: &CancelToken) -> Result<Self> {
         let nodes = attributes.node_count();
         let mut holders = vec![0; attributes.token_count()];
         for node in 0..nodes as u32 {
-            cancel.check()?;
+            ct.check()?;
             attributes.for_each_token(node, |token| holders[token as usize] += 1);
         }
         let weight = |holders: u32| ((nodes + 1) as f64 / f64::from(holders + 1)).ln();
@@ -40,19 +43,19 @@ impl<'a> Cosine<'a> {
         let norms = parallel::map(nodes, NODES, |node| {
             let mut sum = 0.0;
             attributes.for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
-            cancel.check().map(|()| sum.sqrt())
+            ct.check().map(|()| sum.sqrt())
         })?;
         Ok(Cosine { attributes, squared_weights, norms })
     }
 
     /// Compares each node with each of its partners, in the order of `partners.items()`.
-    pub fn compare(&self, partners: &Lists, cancel: &CancelToken) -> Result<Vec<Comparison>> {
+    pub fn compare(&self, partners: &Lists, ct: &CancelToken) -> Result<Vec<Comparison>> {
         let mut results = vec![Comparison::default(); partners.items().len()];
         let scratch = || Probe::new(self.attributes);
         let jobs = partners.blocks_of(&mut results, NODES);
         parallel::for_each_with(jobs, scratch, |probe, (nodes, results)| {
-            cancel.report_steps(nodes.len());
-            compare_block(self, probe, partners, nodes, results, cancel)
+            ct.report_steps(nodes.len());
+            compare_block(self, probe, partners, nodes, results, ct)
         })?;
         Ok(results)
     }
@@ -65,7 +68,7 @@ vectorised! {
         partners: &Lists,
         nodes: Range<usize>,
         results: &mut [Comparison],
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
         let mut upcoming = partners.items()[partners.span(nodes.start as u32).start..].iter().skip(32);
         let mut results = results.iter_mut();
@@ -80,7 +83,7 @@ vectorised! {
             });
             let weights = &weight_of_bit.as_chunks::<8>().0[..bits.div_ceil(8)];
             for batch in partners[node].chunks(BATCH) {
-                cancel.check()?;
+                ct.check()?;
                 for &later in upcoming.by_ref().take(batch.len()) {
                     cosine.attributes.prefetch(later);
                     prefetch(&cosine.norms, later as usize);

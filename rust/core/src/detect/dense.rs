@@ -63,12 +63,12 @@ impl<'a> Density<'a> {
         partition: &Partition,
         order: &[u32],
         sides: Option<&'a [bool]>,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
-        let surprise = surprises(neighbours, likeness, partition, sides.is_some(), cancel)?;
+        let surprise = surprises(neighbours, likeness, partition, sides.is_some(), ct)?;
         let cost = SEARCH_COST * (order.len() as f64).ln();
-        let graph = SurpriseGraph::new(neighbours, surprise, sides, (cost * UNIT) as u64, cancel)?;
-        let best = best_rings(&graph, order, cancel)?;
+        let graph = SurpriseGraph::new(neighbours, surprise, sides, (cost * UNIT) as u64, ct)?;
+        let best = best_rings(&graph, order, ct)?;
         let root = |(ring, own): (&BestRing, &[u32])| match own {
             [] => f64::NAN,
             _ => (f64::from(ring.strength) / UNIT - cost).max(0.0).sqrt(),
@@ -78,7 +78,7 @@ impl<'a> Density<'a> {
         let mut density = Density { graph, best, evidence: Vec::new() };
         let in_top: Vec<bool> = roots.iter().map(|&root| root >= top_tenth && root > 0.0).collect();
         let sizes: Vec<u128> =
-            density.rings(&in_top, cancel)?.0.iter().map(|ring| ring.len() as u128).collect();
+            density.rings(&in_top, ct)?.0.iter().map(|ring| ring.len() as u128).collect();
         // Counted by their sizes, so that a few small rings do not make a large one seem many.
         let is_crowded = sizes.iter().sum::<u128>().pow(2)
             >= MANY_RINGS * sizes.iter().map(|size| size * size).sum::<u128>();
@@ -91,15 +91,11 @@ impl<'a> Density<'a> {
 
     /// The rings of the dense nodes, joined where one holds a dense node of another.
     /// Gives their members, largest ring first, and the ring of each dense node.
-    pub fn rings(
-        &self,
-        is_dense: &[bool],
-        cancel: &CancelToken,
-    ) -> Result<(Vec<Vec<u32>>, Vec<u32>)> {
+    pub fn rings(&self, is_dense: &[bool], ct: &CancelToken) -> Result<(Vec<Vec<u32>>, Vec<u32>)> {
         let dense = selected(is_dense.len(), |node| is_dense[node]);
         let scratch = || LocalGraph::new(is_dense.len());
         let found: Vec<Vec<u32>> = parallel::map_with(dense.len(), 64, scratch, |local, i| {
-            let ring = local.ring(&self.graph, self.best[dense[i] as usize].centre, cancel)?;
+            let ring = local.ring(&self.graph, self.best[dense[i] as usize].centre, ct)?;
             Ok(ring.iter().map(|&(node, _)| node).collect())
         })?;
 
@@ -112,7 +108,7 @@ impl<'a> Density<'a> {
         }
         let mut members_by_root: HashMap<u32, BTreeSet<u32>> = HashMap::default();
         for (&node, members) in dense.iter().zip(found) {
-            cancel.check()?;
+            ct.check()?;
             members_by_root.entry(root_of(node, &mut parents)).or_default().extend(members);
         }
         let mut rings = Vec::from_iter(members_by_root);
@@ -140,17 +136,17 @@ fn surprises(
     likeness: &Bins,
     partition: &Partition,
     is_two_sided: bool,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<u16>> {
     let (heads, labels) = (neighbours.items(), &partition.labels);
     let is_inside = |node: usize, arc: usize| labels[heads[arc] as usize] == labels[node];
-    let members = partition.members(|_| true, cancel)?;
+    let members = partition.members(|_| true, ct)?;
     // The log of how many times likelier than by degrees alone an edge is inside each community.
     let cohesion = parallel::map(partition.count(), 16, |community| {
         let (mut volume, mut inner, mut alike) = (0.0, 0, 0);
         let members = &members[community as u32];
         for (i, &node) in members.iter().enumerate() {
-            cancel.check()?;
+            ct.check()?;
             neighbours.prefetch_among(members, i, 4);
             volume += f64::from(neighbours.len_of(node));
             for arc in neighbours.span(node).filter(|&arc| is_inside(node as usize, arc)) {
@@ -188,20 +184,20 @@ fn surprises(
                 *surprise = (nats * weight * UNIT + 0.5) as u16;
             }
         }
-        cancel.check()
+        ct.check()
     })?;
     Ok(surprise)
 }
 
-fn best_rings(graph: &SurpriseGraph, order: &[u32], cancel: &CancelToken) -> Result<Vec<BestRing>> {
+fn best_rings(graph: &SurpriseGraph, order: &[u32], ct: &CancelToken) -> Result<Vec<BestRing>> {
     let nodes = graph.node_count();
-    cancel.report_stage("looking for rings", nodes);
+    ct.report_stage("looking for rings", nodes);
     let scratch = || (LocalGraph::new(nodes), vec![BestRing::default(); nodes]);
     let parts = parallel::for_each_with(order.chunks(256), scratch, |(local, best), centres| {
-        cancel.report_steps(centres.len());
+        ct.report_steps(centres.len());
         for (i, &centre) in centres.iter().enumerate() {
             graph.neighbours.prefetch_among(centres, i, 2);
-            for &(node, strength) in local.ring(graph, centre, cancel)? {
+            for &(node, strength) in local.ring(graph, centre, ct)? {
                 best[node as usize] = best[node as usize].strongest(BestRing { strength, centre });
             }
         }

@@ -32,7 +32,7 @@ pub fn describe(
     layout: &Layout,
     partition: &Partition,
     is_flagged: &[bool],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<Community>> {
     let (neighbours, bags) = (&layout.neighbours, &layout.attributes);
     let partition =
@@ -49,12 +49,12 @@ pub fn describe(
         counted.for_each(|(token, count)| have_field[token.field as usize] += count);
     } else {
         for node in 0..neighbours.count() as u32 {
-            cancel.check()?;
+            ct.check()?;
             fields_of(node).for_each(|field| have_field[field as usize] += 1);
         }
     }
 
-    let normal = partition.members(|node| !is_flagged[node as usize], cancel)?;
+    let normal = partition.members(|node| !is_flagged[node as usize], ct)?;
     let scratch = || (Sums::new(bags.tokens.len()), Sums::new(have_field.len()));
     parallel::map_with(partition.count(), 16, scratch, |(holders, fields), community| {
         holders.clear();
@@ -62,7 +62,7 @@ pub fn describe(
         let is_member = |node: &&u32| partition.labels[**node as usize] == community as u32;
         let (mut links, mut inside) = (0, 0);
         for &node in &normal[community as u32] {
-            cancel.check()?;
+            ct.check()?;
             holders.extend(bags.of_node[node].iter().map(|&token| (token, 1)));
             fields.extend(fields_of(node).map(|field| (field, 1)));
             links += neighbours[node].len();

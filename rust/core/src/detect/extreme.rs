@@ -1,4 +1,5 @@
-//! Single values that lie far beyond what the rest of the graph shows.
+//! Single values that lie far beyond what the rest of the graph shows, by a test of the upper tail
+//! that rings and combinations use too. Its quantiles are selected, so nothing is sorted.
 
 use super::likelihood::{log_sum, snapped};
 use crate::graph::canonical::Canonical;
@@ -56,17 +57,17 @@ pub fn extremes(
     graph: &Canonical,
     amounts: &[Amount],
     sides: Sides,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<Extreme>> {
     // Enough columns to keep the threads busy, and few enough to hold in memory.
     const AT_ONCE: usize = 16;
-    cancel.report_stage("looking for extreme values", amounts.len());
+    ct.report_stage("looking for extreme values", amounts.len());
     let nothing = Extreme { evidence: f64::NEG_INFINITY, amount: 0 };
     let mut running = vec![(nothing, f64::NEG_INFINITY, 0u32); graph.node_count()];
     for batch in parallel::ranges(amounts.len(), AT_ONCE) {
         let columns = parallel::map(batch.len(), 1, |i| {
-            cancel.check()?;
-            cancel.report_steps(1);
+            ct.check()?;
+            ct.report_steps(1);
             let distances = amounts[batch.start + i].centred(graph, sides);
             let logs =
                 distances.iter().map(|&x| if x == 0.0 { f64::NAN } else { x.abs().ln() }).collect();
@@ -89,7 +90,7 @@ pub fn extremes(
                 }
                 *total = log_sum(terms.map(|(_, evidence)| evidence).chain([*total]));
             }
-            cancel.check()
+            ct.check()
         })?;
     }
     let average = |(best, total, count): (Extreme, f64, u32)| Extreme {

@@ -1,4 +1,4 @@
-//! Log-space arithmetic.
+//! Log likelihood ratios: how they are built, added, compared and discounted.
 
 use super::extreme::quantile;
 
@@ -105,6 +105,8 @@ pub struct Spread {
     pub tokens: u32,
 }
 
+/// Discounts evidence, because the tokens of a real node are not independent. Their correlation is
+/// estimated from how much more its summed log ratios vary than independent ones would.
 #[derive(Clone, Copy)]
 pub struct Damping {
     correlation: f64,

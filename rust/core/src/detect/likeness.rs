@@ -2,6 +2,8 @@
 //!
 //! Every arc is set against a stranger: the head of another arc, picked by a hash. A node with
 //! few links is also compared with some neighbours of its neighbours.
+//!
+//! Why it is fast: cosines fall into eight bins, so a pair's likelihood ratio is one look-up.
 
 use super::cosine::{Comparison, Cosine, SKIPPED};
 use super::likelihood::{Damping, Fit, FitBuilder, Spread, corrupted, snapped};
@@ -27,29 +29,28 @@ pub struct Likeness {
 }
 
 impl Likeness {
-    pub fn new(graph: &Canonical, cancel: &CancelToken) -> Result<Self> {
+    pub fn new(graph: &Canonical, ct: &CancelToken) -> Result<Self> {
         let neighbours = &graph.neighbours;
-        cancel.report_stage("comparing links", 3 * graph.node_count());
-        let cosine = Cosine::new(&graph.attributes, cancel)?;
-        let usual =
-            Strangers::new(cosine.compare(&strangers(neighbours, cancel)?, cancel)?, cancel)?;
+        ct.report_stage("comparing links", 3 * graph.node_count());
+        let cosine = Cosine::new(&graph.attributes, ct)?;
+        let usual = Strangers::new(cosine.compare(&strangers(neighbours, ct)?, ct)?, ct)?;
 
-        let compared = cosine.compare(neighbours, cancel)?;
+        let compared = cosine.compare(neighbours, ct)?;
         let of_arcs = usual.bins(&compared);
         let shared_tokens = compared.into_iter().map(|pair| pair.shared_tokens).collect();
-        let near = of_arcs.fits(neighbours, cancel)?;
-        let second = second_neighbours(neighbours, cancel)?;
-        let further = usual.bins(&cosine.compare(&second, cancel)?).fits(&second, cancel)?;
+        let near = of_arcs.fits(neighbours, ct)?;
+        let second = second_neighbours(neighbours, ct)?;
+        let further = usual.bins(&cosine.compare(&second, ct)?).fits(&second, ct)?;
 
         let evidence = parallel::map(near.len(), 4096, |node| {
             let fit: Fit = std::array::from_fn(|i| near[node][i] + further[node][i]);
-            cancel.check().map(|()| (corrupted(fit) - fit[0]).min(MOST_EVIDENCE))
+            ct.check().map(|()| (corrupted(fit) - fit[0]).min(MOST_EVIDENCE))
         })?;
         Ok(Likeness { of_arcs, shared_tokens, evidence })
     }
 }
 
-fn strangers(neighbours: &Lists, cancel: &CancelToken) -> Result<Lists> {
+fn strangers(neighbours: &Lists, ct: &CancelToken) -> Result<Lists> {
     let heads = neighbours.items();
     let mut strangers = vec![0; heads.len()];
     parallel::for_each(parallel::chunks(&mut strangers, 1 << 14), |(arcs, places)| {
@@ -58,13 +59,13 @@ fn strangers(neighbours: &Lists, cancel: &CancelToken) -> Result<Lists> {
         }
         // In a loop of their own, the reads overlap.
         places.iter_mut().for_each(|place| *place = heads[*place as usize]);
-        cancel.check()
+        ct.check()
     })?;
     Ok(neighbours.with_items(strangers))
 }
 
 /// Takes the neighbours in turn, and from each its own neighbours in turn from a hashed start.
-fn second_neighbours(neighbours: &Lists, cancel: &CancelToken) -> Result<Lists> {
+fn second_neighbours(neighbours: &Lists, ct: &CancelToken) -> Result<Lists> {
     let fill = |found: &mut Vec<u32>, node: u32, second: &mut Vec<u32>| {
         let (own, start) = (&neighbours[node], (mix(node.into()) >> 32) as usize);
         let turns = own.iter().cycle().take(ENOUGH.saturating_sub(own.len())).enumerate();
@@ -76,7 +77,7 @@ fn second_neighbours(neighbours: &Lists, cancel: &CancelToken) -> Result<Lists> 
         found.dedup();
         second.append(found);
     };
-    Lists::build(neighbours.count(), Vec::new, fill, cancel)
+    Lists::build(neighbours.count(), Vec::new, fill, ct)
 }
 
 /// How alike strangers are.
@@ -86,14 +87,14 @@ struct Strangers {
 }
 
 impl Strangers {
-    fn new(strangers: Vec<Comparison>, cancel: &CancelToken) -> Result<Self> {
+    fn new(strangers: Vec<Comparison>, ct: &CancelToken) -> Result<Self> {
         let cosines = strangers.into_iter().map(|pair| pair.cosine);
         let mut cosines = Vec::from_iter(cosines.filter(|&cosine| cosine != SKIPPED));
         let mut usual = Strangers { cuts: [0; CUTS], counts: [0; NO_BIN + 1] };
         let total = cosines.len();
         let mut top = &mut cosines[..];
         for (i, cut) in usual.cuts.iter_mut().enumerate().filter(|_| total > 0) {
-            cancel.check()?;
+            ct.check()?;
             let place = total >> (i + 1);
             *cut = *top.select_nth_unstable_by(place, |a, b| b.cmp(a)).1;
             top = &mut top[..=place];
@@ -153,7 +154,7 @@ impl Bins {
     }
 
     /// The damped fit of each node's pairs to all these pairs.
-    fn fits(&self, partners: &Lists, cancel: &CancelToken) -> Result<Vec<Fit>> {
+    fn fits(&self, partners: &Lists, ct: &CancelToken) -> Result<Vec<Fit>> {
         let bins_of = |node: usize| {
             let bins = self.bins[partners.span(node as u32)].iter();
             bins.map(|&bin| bin as usize).filter(|&bin| bin != NO_BIN)
@@ -172,7 +173,7 @@ impl Bins {
             let mut fit = FitBuilder::EMPTY;
             bins_of(node).for_each(|bin| fit.add(self.ratios[bin]));
             let weight = damping.weight(bins_of(node).count());
-            cancel.check().map(|()| fit.finish().map(|log| weight * log))
+            ct.check().map(|()| fit.finish().map(|log| weight * log))
         })
     }
 }

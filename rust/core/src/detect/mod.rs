@@ -71,25 +71,25 @@ pub struct Findings {
 }
 
 /// A node is flagged when its score passes `threshold`, the log odds against any one being odd.
-pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Findings> {
+pub fn detect(input: &Input, threshold: f64, ct: &CancelToken) -> Result<Findings> {
     let nodes = input.graph.node_count();
     require!(
         input.amounts.iter().all(|amount| amount.values.len() == nodes),
         "an amount lacks values"
     );
-    let graph = Canonical::new(input.graph, input.attributes, cancel)?;
+    let graph = Canonical::new(input.graph, input.attributes, ct)?;
     let sides: Option<Vec<bool>> =
         input.second_side.map(|first| graph.order.iter().map(|&node| node >= first).collect());
     let (neighbours, sides) = (&graph.neighbours, sides.as_deref());
 
-    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, cancel)?;
-    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, cancel)?, shared_tokens, cancel)?;
-    let layout = Layout::new(&graph, &seeds, cancel)?;
-    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, cancel)?;
+    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, ct)?;
+    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, ct)?, shared_tokens, ct)?;
+    let layout = Layout::new(&graph, &seeds, ct)?;
+    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, ct)?;
     let partition = Partition::compact(communities::labels_of(&misfits, threshold), 1);
-    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, cancel)?;
-    let extremes = extreme::extremes(&graph, input.amounts, sides, cancel)?;
-    let combination = Combination::new(&graph, input.amounts, sides, cancel)?;
+    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, ct)?;
+    let extremes = extreme::extremes(&graph, input.amounts, sides, ct)?;
+    let combination = Combination::new(&graph, input.amounts, sides, ct)?;
 
     let mut verdicts = parallel::map(nodes, 4096, |node| {
         let (misfit, extreme) = (misfits[node], extremes[node]);
@@ -108,7 +108,7 @@ pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Fin
             Some(_) => (Kind::Extreme, combination.culprits(node)),
         };
         let arcs = neighbours.span(node as u32);
-        cancel.check().map(|()| Verdict {
+        ct.check().map(|()| Verdict {
             score,
             kind,
             community: misfit.community(kind == misfit.kind()),
@@ -125,11 +125,11 @@ pub fn detect(input: &Input, threshold: f64, cancel: &CancelToken) -> Result<Fin
     let flags =
         |test: fn(Kind) -> bool| Vec::from_iter(verdicts.iter().map(|verdict| test(verdict.kind)));
     let communities =
-        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), cancel)?;
-    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), cancel)?;
+        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), ct)?;
+    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), ct)?;
     let inside = parallel::map_with(nodes, 1024, Vec::new, |buffer, node| {
         let own = &neighbours[node as u32];
-        cancel.check().map(|()| match rings.get(ring_of[node] as usize) {
+        ct.check().map(|()| match rings.get(ring_of[node] as usize) {
             Some(ring) => {
                 own.iter().filter(|other| ring.binary_search(other).is_ok()).count() as u32
             }

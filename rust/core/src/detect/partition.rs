@@ -1,4 +1,8 @@
-//! A community label for each node.
+//! A community label for each node, and the graph renumbered so that each seed community lies
+//! together. Ties are still broken in canonical order.
+//!
+//! Why it is fast: the many passes over a community's members and their neighbours stay in the
+//! cache.
 
 use super::bags::Bags;
 use crate::graph::canonical::Canonical;
@@ -60,10 +64,10 @@ impl Partition {
     }
 
     /// The ascending members of each community that pass `is_kept`.
-    pub fn members(&self, is_kept: impl Fn(u32) -> bool, cancel: &CancelToken) -> Result<Lists> {
+    pub fn members(&self, is_kept: impl Fn(u32) -> bool, ct: &CancelToken) -> Result<Lists> {
         let pairs = self.labels.iter().copied().zip(0..);
         let kept = pairs.filter(|&(label, node)| label != UNLABELLED && is_kept(node));
-        Lists::group(self.count(), kept, cancel)
+        Lists::group(self.count(), kept, ct)
     }
 }
 
@@ -78,17 +82,17 @@ pub struct Layout {
 }
 
 impl Layout {
-    pub fn new(graph: &Canonical, labels: &[u32], cancel: &CancelToken) -> Result<Self> {
+    pub fn new(graph: &Canonical, labels: &[u32], ct: &CancelToken) -> Result<Self> {
         let nodes = graph.node_count();
-        let (_, order) = Lists::group(nodes, labels.iter().copied().zip(0..), cancel)?.into_parts();
+        let (_, order) = Lists::group(nodes, labels.iter().copied().zip(0..), ct)?.into_parts();
         let places = inverse(&order);
         let fill = |(): &mut (), place: u32, list: &mut Vec<u32>| {
             graph.neighbours.prefetch_among(&order, place as usize, AHEAD / 2);
             let own = &graph.neighbours[order[place as usize]];
             list.extend(own.iter().map(|&other| places[other as usize]));
         };
-        let neighbours = Lists::build(nodes, || (), fill, cancel)?;
-        let attributes = Bags::of_attributes(&graph.attributes, &order, cancel)?;
+        let neighbours = Lists::build(nodes, || (), fill, ct)?;
+        let attributes = Bags::of_attributes(&graph.attributes, &order, ct)?;
         Ok(Layout { order, places, neighbours, attributes })
     }
 

@@ -2,6 +2,8 @@
 //!
 //! Each bag is either drawn from the community's profile, or partly replaced by draws from the
 //! whole graph. The four combinations are normal, LAA, LSA and GA.
+//!
+//! Why it is fast: a node is weighed against at most seven candidate communities.
 
 use super::bags::{Bags, LinkBags};
 use super::likelihood::{Fit, corrupted, first_largest, log_mean, log_sum, snap, snapped};
@@ -66,7 +68,7 @@ impl Pass<'_> {
         &self,
         partition: &Partition,
         last_scores: &[f64],
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Vec<Misfit>> {
         // One stranger blurs the profile of a small community enough to hide in it.
         let is_small =
@@ -77,11 +79,11 @@ impl Pass<'_> {
             (0..last_scores.len())
                 .map(|node| last_scores[node] > self.threshold || is_stranger(node)),
         );
-        let counted = partition.members(|node| !is_suspect[node as usize], cancel)?;
-        let links = LinkBags::of_links(self.neighbours, partition, cancel)?;
-        let by_attributes = Profiles::fit(self.attributes, &counted, 0.0, cancel)?;
-        let by_links = Profiles::fit(&links, &counted, LINK_CORRELATION, cancel)?;
-        let candidates = self.candidates(partition, last_scores, &links, &by_attributes, cancel)?;
+        let counted = partition.members(|node| !is_suspect[node as usize], ct)?;
+        let links = LinkBags::of_links(self.neighbours, partition, ct)?;
+        let by_attributes = Profiles::fit(self.attributes, &counted, 0.0, ct)?;
+        let by_links = Profiles::fit(&links, &counted, LINK_CORRELATION, ct)?;
+        let candidates = self.candidates(partition, last_scores, &links, &by_attributes, ct)?;
 
         // Members were judged as their profile was fitted. The others are judged a community at a
         // time, so that its profile is laid out once.
@@ -92,7 +94,7 @@ impl Pass<'_> {
             .zip(candidates.iter())
             .flat_map(|(node, list)| list.iter().map(move |&community| (community, node)));
         let others = pairs.clone().filter(|&(community, node)| !is_counted(node, community));
-        let applicants = Lists::group(partition.count(), others, cancel)?;
+        let applicants = Lists::group(partition.count(), others, ct)?;
         let starts = |c| [&applicants, &counted].map(|lists| lists.span(c).start as u32);
         let mut next = Vec::from_iter((0..partition.count() as u32).map(starts));
         let mut places = Vec::with_capacity(candidates.items().len());
@@ -100,8 +102,8 @@ impl Pass<'_> {
             let next = &mut next[community as usize][usize::from(is_counted(node, community))];
             places.push(std::mem::replace(next, *next + 1));
         });
-        let attribute_fits = by_attributes.judge(&applicants, cancel)?;
-        let link_fits = by_links.judge(&applicants, cancel)?;
+        let attribute_fits = by_attributes.judge(&applicants, ct)?;
+        let link_fits = by_links.judge(&applicants, ct)?;
 
         let labelled: f64 = partition.sizes.iter().copied().map(f64::from).sum();
         let priors: Vec<f64> =
@@ -117,7 +119,7 @@ impl Pass<'_> {
                 };
                 Candidate { community, prior, attributes, links }
             }));
-            cancel.check().map(|()| weigh(options, self.evidence[node]))
+            ct.check().map(|()| weigh(options, self.evidence[node]))
         })
     }
 
@@ -128,11 +130,11 @@ impl Pass<'_> {
         last_scores: &[f64],
         links: &LinkBags,
         profiles: &Profiles,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Lists> {
         // The fewer nodes vote, the longer the ballots can be for the same work.
         let voters = last_scores.iter().filter(|&&score| score >= SETTLED).count();
-        let ballots = profiles.ballots(BALLOT * last_scores.len() / voters.max(1), cancel)?;
+        let ballots = profiles.ballots(BALLOT * last_scores.len() / voters.max(1), ct)?;
         let scratch = || Votes::new(partition.count());
         let fill = |votes: &mut Votes, node: u32, found: &mut Vec<u32>| {
             let (start, own) = (found.len(), partition.labels[node as usize]);
@@ -151,7 +153,7 @@ impl Pass<'_> {
             tokens.clone().for_each(|&token| ballots.prefetch(token));
             votes.leaders(tokens.map(|&token| &ballots[token])).for_each(add);
         };
-        Lists::build(partition.labels.len(), scratch, fill, cancel)
+        Lists::build(partition.labels.len(), scratch, fill, ct)
     }
 }
 

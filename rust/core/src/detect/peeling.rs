@@ -3,7 +3,8 @@
 //! The node's surroundings are peeled, the least connected first. The stage with the most surprise
 //! for each member, after a charge for missing edges, is its ring.
 //!
-//! Cost: O(WIDTH * m) for all nodes, because no list is followed further than `WIDTH`.
+//! Why it is fast: no list is followed further than `WIDTH`, which makes O(WIDTH * m) for all
+//! nodes, and surroundings that cannot hold a ring that counts are not peeled.
 
 use std::cmp::Reverse;
 
@@ -41,7 +42,7 @@ impl<'a> SurpriseGraph<'a> {
         surprise: Vec<u16>,
         sides: Option<&'a [bool]>,
         negligible: u64,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let fill = |(): &mut (), node: u32, onward: &mut Vec<(u32, u16)>| {
             let (own, surprises) = (&neighbours[node], &surprise[neighbours.span(node)]);
@@ -53,7 +54,7 @@ impl<'a> SurpriseGraph<'a> {
             let edges = own[skipped..].iter().copied().zip(surprises[skipped..].iter().copied());
             onward.extend(edges.take(WIDTH));
         };
-        let onward = Lists::build(neighbours.count(), || (), fill, cancel)?;
+        let onward = Lists::build(neighbours.count(), || (), fill, ct)?;
         Ok(SurpriseGraph { neighbours, surprise, sides, onward, negligible })
     }
 
@@ -94,12 +95,12 @@ impl LocalGraph {
         &mut self,
         graph: &SurpriseGraph,
         centre: u32,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<&[(u32, i32)]> {
         self.ring.clear();
         match graph.sides {
-            None => self.close_triangles(graph, centre, cancel)?,
-            Some(_) => self.close_squares(graph, centre, cancel)?,
+            None => self.close_triangles(graph, centre, ct)?,
+            Some(_) => self.close_squares(graph, centre, ct)?,
         }
         if self.len > 0 && self.add_up(graph, centre) > graph.negligible {
             self.lay_out(graph, centre);
@@ -115,12 +116,12 @@ impl LocalGraph {
         centre: u32,
         edges: &mut Vec<Edge>,
         mut is_kept: impl FnMut(u32) -> bool,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<usize> {
         let (neighbours, mut len) = (&graph.neighbours[centre], 0);
         neighbours.iter().take(AHEAD).for_each(|&node| graph.onward.prefetch(node));
         for (i, &node) in neighbours.iter().enumerate() {
-            cancel.check()?;
+            ct.check()?;
             graph.onward.prefetch_among(neighbours, i, AHEAD);
             if edges.len() <= len + WIDTH {
                 edges.resize(2 * (len + WIDTH), Edge::default());
@@ -140,12 +141,12 @@ impl LocalGraph {
         &mut self,
         graph: &SurpriseGraph,
         centre: u32,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
         let (neighbours, places) = (&graph.neighbours[centre], &mut self.places[..]);
         neighbours.iter().for_each(|&node| places[node as usize] = 0);
         let is_neighbour = |node: u32| places[node as usize] != NOT_LOCAL;
-        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, cancel)?;
+        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, ct)?;
         neighbours.iter().for_each(|&node| places[node as usize] = NOT_LOCAL);
         Ok(())
     }
@@ -155,9 +156,9 @@ impl LocalGraph {
         &mut self,
         graph: &SurpriseGraph,
         centre: u32,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
-        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, cancel)?;
+        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, ct)?;
         self.totals.clear();
         self.totals.extend(self.edges[..all].iter().map(|&(_, other, _)| (other, 1)));
         self.len = (0..all).fold(0, |len, i| {

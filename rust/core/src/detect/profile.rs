@@ -1,4 +1,9 @@
-//! Fits every community's profile of one kind of bag, and judges nodes against their candidates.
+//! What the bags of each community look like, and how well another bag fits them.
+//!
+//! In each field a token is drawn from the community's own counts or, with chance `background`,
+//! from the whole graph. A member is always judged by the counts of the others.
+//!
+//! Why it is fast: nodes are judged a community at a time, with its profile laid out once by token.
 
 use std::cmp::Reverse;
 
@@ -22,7 +27,7 @@ impl<'a, E: Entry> Profiles<'a, E> {
         bags: &'a Bags<E>,
         counted: &Lists,
         least_correlation: f64,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         const COMMUNITIES: usize = 8;
         let mut profiles = Vec::from_iter(counted.iter().map(|_| Profile::default()));
@@ -34,10 +39,10 @@ impl<'a, E: Entry> Profiles<'a, E> {
             let mut of_members = of_members.iter_mut();
             for (community, profile) in communities.zip(profiles) {
                 let members = &counted[community as u32];
-                table.fit(members, cancel)?;
+                table.fit(members, ct)?;
                 *profile = table.profile();
                 for (&node, of_member) in members.iter().zip(&mut of_members) {
-                    cancel.check()?;
+                    ct.check()?;
                     *of_member = table.judge_member(node);
                 }
             }
@@ -61,19 +66,18 @@ impl<'a, E: Entry> Profiles<'a, E> {
     }
 
     /// For each token, the `len` communities that it speaks for most, and how strongly.
-    pub fn ballots(&self, len: usize, cancel: &CancelToken) -> Result<Lists<(u32, u32)>> {
+    pub fn ballots(&self, len: usize, ct: &CancelToken) -> Result<Lists<(u32, u32)>> {
         let scratch = || ProfileTable::new(self.bags);
         let markers = parallel::map_with(self.profiles.len(), 32, scratch, |table, community| {
             table.load(&self.profiles[community]);
             let strength = |log: f64| snapped(log).max(0) as u32;
             let votes =
                 table.markers().map(|(token, log)| (token, (community as u32, strength(log))));
-            cancel.check()?;
+            ct.check()?;
             Ok(Vec::from_iter(votes.filter(|&(_, (_, strength))| strength > 0)))
         })?;
-        let mut all =
-            Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), cancel)?;
-        all.edit_each(cancel, |votes| {
+        let mut all = Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), ct)?;
+        all.edit_each(ct, |votes| {
             if votes.len() > len {
                 votes.select_nth_unstable_by_key(len, |&(community, strength)| {
                     (Reverse(strength), community)
@@ -87,7 +91,7 @@ impl<'a, E: Entry> Profiles<'a, E> {
 
     /// The damped fit of each node in `applicants[c]` to community `c`, in the same order.
     /// None of them is counted there.
-    pub fn judge(&self, applicants: &Lists, cancel: &CancelToken) -> Result<Vec<Fit>> {
+    pub fn judge(&self, applicants: &Lists, ct: &CancelToken) -> Result<Vec<Fit>> {
         let mut fits = vec![Fit::default(); applicants.items().len()];
         let of_node = &self.bags.of_node;
         let scratch = || ProfileTable::new(self.bags);
@@ -98,7 +102,7 @@ impl<'a, E: Entry> Profiles<'a, E> {
                 table.load(&self.profiles[community]);
                 let nodes = &applicants[community as u32];
                 for (i, (&node, fit)) in nodes.iter().zip(&mut fits).enumerate() {
-                    cancel.check()?;
+                    ct.check()?;
                     of_node.prefetch_among(nodes, i, 2);
                     *fit = self.damped(table.judge(node), size_of(&of_node[node]));
                 }
@@ -186,12 +190,12 @@ impl<'a, E: Entry> ProfileTable<'a, E> {
 
     /// Fits the profile of `members`, and holds it. Gives the log likelihood ratio of their bags
     /// against the background.
-    pub fn fit(&mut self, members: &[u32], cancel: &CancelToken) -> Result<f64> {
+    pub fn fit(&mut self, members: &[u32], ct: &CancelToken) -> Result<f64> {
         self.clear();
         let Bags { of_node, tokens, .. } = self.bags;
         members.iter().take(64).for_each(|&node| of_node.prefetch(node));
         for &node in members {
-            cancel.check()?;
+            ct.check()?;
             self.counts.extend(of_node[node].iter().map(|e| (e.token(), e.repeats().into())));
         }
         let mut has_bags = false;
@@ -218,7 +222,7 @@ impl<'a, E: Entry> ProfileTable<'a, E> {
             }
         }
         for &node in if has_bags { members } else { &[] } {
-            cancel.check()?;
+            ct.check()?;
             self.for_each_ratio(node, true, |token, _, ratio, repeats| {
                 if !token.is_single {
                     samples[token.field as usize].add(ratio, repeats.into());

@@ -1,4 +1,6 @@
 //! First communities: MixedAD's groups, improved by the local moves of the Louvain method.
+//!
+//! Why it is fast: a node is looked at again only if one of its neighbours has moved.
 
 use super::sums::Sums;
 use crate::{CancelToken, Lists, Result};
@@ -10,7 +12,7 @@ pub fn seed(
     neighbours: &Lists,
     groups: &Lists,
     shared: Vec<u32>,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<u32>> {
     let nodes = neighbours.count();
     let mut labels = Vec::from_iter(0..nodes as u32);
@@ -33,16 +35,15 @@ pub fn seed(
         volumes[label as usize] += strength;
     }
 
-    cancel.report_stage("finding communities", SWEEPS);
+    ct.report_stage("finding communities", SWEEPS);
     let mut links = Sums::new(nodes);
-    // Only a node whose neighbours have moved is looked at again.
     let mut is_unsettled = vec![true; nodes];
     for _ in 0..SWEEPS {
         for node in 0..nodes {
             if !std::mem::take(&mut is_unsettled[node]) {
                 continue;
             }
-            cancel.check()?;
+            ct.check()?;
             let (own, strength) = (labels[node], strengths[node]);
             let (others, arcs) = (&neighbours[node as u32], neighbours.span(node as u32));
             links.clear();
@@ -62,7 +63,7 @@ pub fn seed(
                 others.iter().for_each(|&other| is_unsettled[other as usize] = true);
             }
         }
-        cancel.report_steps(1);
+        ct.report_steps(1);
     }
     Ok(labels)
 }

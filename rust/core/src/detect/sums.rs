@@ -1,4 +1,4 @@
-//! Sums by key, over few of many keys.
+//! Sums by key, over few of many keys. Starting afresh costs at most the keys that were used.
 
 pub struct Sums {
     totals: Vec<u64>,
@@ -60,6 +60,8 @@ pub fn largest<const N: usize>(
     best.into_iter().filter(|&(total, _)| total > 0).map(|(_, key)| !key)
 }
 
+/// The two communities that a node's values vote for most. Totals only rise, so the leaders are
+/// followed as the votes come. Each count starts above the last one's best, so nothing is cleared.
 pub struct Votes {
     totals: Vec<u64>,
     /// No total is above it. Votes are under 2^25 and fewer than 2^32, so it cannot overflow.

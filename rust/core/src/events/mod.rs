@@ -1,4 +1,6 @@
-//! A series of graphs on one set of nodes. Each window stores only what is active in it.
+//! A series of graphs on one set of nodes.
+//!
+//! Why it is fast: a window stores only its active nodes, renumbered, so it costs what is in it.
 
 use std::ops::Range;
 
@@ -42,7 +44,7 @@ impl Series {
         rows: Rows,
         window_of: &[u32],
         windows: usize,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<(Self, Cleaning)> {
         rows.validate(nodes)?;
         require!(windows <= MAX_WINDOWS, "{windows} windows exceed the limit of {MAX_WINDOWS}");
@@ -55,13 +57,13 @@ impl Series {
             let links = range.filter(|&row| rows.tails[row] != rows.heads[row]);
             links.map(|row| (window_of[row], row as u32))
         };
-        let events = Lists::group_rows(windows, window_of.len(), events_of, cancel)?;
+        let events = Lists::group_rows(windows, window_of.len(), events_of, ct)?;
 
-        cancel.report_stage("building windows", windows);
+        ct.report_stage("building windows", windows);
         let scratch = || vec![0; nodes];
         let built = parallel::map_with(windows, batch_size(windows), scratch, |local_ids, t| {
-            cancel.report_steps(1);
-            build_window(rows, &events[t as u32], directed, local_ids, cancel)
+            ct.report_steps(1);
+            build_window(rows, &events[t as u32], directed, local_ids, ct)
         })?;
         let edges: usize = built.iter().flatten().map(|window| window.graph.edges().len()).sum();
         let kept = events.items().len();
@@ -100,7 +102,7 @@ fn build_window(
     events: &[u32],
     directed: bool,
     local_ids: &mut [u32],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Option<Box<Window>>> {
     if events.is_empty() {
         return Ok(None);
@@ -108,23 +110,23 @@ fn build_window(
     let (mut tails, mut heads) = (picked(rows.tails, events), picked(rows.heads, events));
     let weights = rows.weights.map(|all| picked(all, events));
 
-    let nodes = distinct([&tails, &heads], local_ids, cancel)?;
+    let nodes = distinct([&tails, &heads], local_ids, ct)?;
     (0..).zip(&nodes).for_each(|(id, &node)| local_ids[node as usize] = id);
     tails.iter_mut().chain(&mut heads).for_each(|node| *node = local_ids[*node as usize]);
     nodes.iter().for_each(|&node| local_ids[node as usize] = 0);
 
     let rows = Rows { tails: &tails, heads: &heads, weights: weights.as_deref() };
-    let (graph, _) = Graph::new(nodes.len(), directed, rows, cancel)?;
+    let (graph, _) = Graph::new(nodes.len(), directed, rows, ct)?;
     Ok(Some(Box::new(Window { nodes, graph })))
 }
 
 /// Ascending. Leaves their `marks`, which were all 0, at 1.
-fn distinct(columns: [&[u32]; 2], marks: &mut [u32], cancel: &CancelToken) -> Result<Vec<u32>> {
+fn distinct(columns: [&[u32]; 2], marks: &mut [u32], ct: &CancelToken) -> Result<Vec<u32>> {
     // Where a window has a fair share of all the nodes, a sweep costs less than a sort.
     let sweeps = marks.len() <= 16 * columns[0].len();
     let mut nodes = Vec::new();
     for block in columns.iter().flat_map(|column| column.chunks(1 << 16)) {
-        cancel.check()?;
+        ct.check()?;
         if sweeps {
             block.iter().for_each(|&node| marks[node as usize] = 1);
         } else {

@@ -20,32 +20,32 @@ pub struct Canonical {
 }
 
 impl Canonical {
-    pub fn new(graph: &Graph, attributes: &Attributes, cancel: &CancelToken) -> Result<Self> {
+    pub fn new(graph: &Graph, attributes: &Attributes, ct: &CancelToken) -> Result<Self> {
         let nodes = graph.node_count();
         require!(attributes.node_count() == nodes, "the attributes belong to another graph");
         let undirected;
         let graph = if graph.is_directed() {
-            undirected = without_direction(graph, cancel)?;
+            undirected = without_direction(graph, ct)?;
             &undirected
         } else {
             graph
         };
 
-        cancel.report_stage("ordering nodes", ROUNDS + 2);
-        let (hashes, degrees) = (hashes(graph, attributes, cancel)?, graph.degrees(cancel)?);
+        ct.report_stage("ordering nodes", ROUNDS + 2);
+        let (hashes, degrees) = (hashes(graph, attributes, ct)?, graph.degrees(ct)?);
         let mut keys: Vec<_> = (0..nodes).map(|v| (degrees[v], hashes[v], v as u32)).collect();
         parallel::sort_by(&mut keys, Ord::cmp);
         let order: Vec<u32> = keys.into_iter().map(|(_, _, node)| node).collect();
         let rank = inverse(&order);
-        cancel.report_steps(1);
+        ct.report_steps(1);
 
         let arcs = |edge: [u32; 2]| {
             let [u, v] = edge.map(|end| rank[end as usize]);
             [(u, v), (v, u)]
         };
-        let mut neighbours = graph.lists(arcs, cancel)?;
-        neighbours.edit_each(cancel, |list| list.sort_unstable())?;
-        let attributes = attributes.reordered(&order, cancel)?;
+        let mut neighbours = graph.lists(arcs, ct)?;
+        neighbours.edit_each(ct, |list| list.sort_unstable())?;
+        let attributes = attributes.reordered(&order, ct)?;
         Ok(Canonical { order, neighbours, attributes })
     }
 
@@ -63,25 +63,25 @@ impl Canonical {
     }
 }
 
-fn without_direction(graph: &Graph, cancel: &CancelToken) -> Result<Graph> {
+fn without_direction(graph: &Graph, ct: &CancelToken) -> Result<Graph> {
     let (tails, heads): (Vec<_>, Vec<_>) = graph.edges().iter().map(|&[u, v]| (u, v)).unzip();
     let rows = crate::Rows { tails: &tails, heads: &heads, weights: None };
-    Ok(Graph::new(graph.node_count(), false, rows, cancel)?.0)
+    Ok(Graph::new(graph.node_count(), false, rows, ct)?.0)
 }
 
-fn hashes(graph: &Graph, attributes: &Attributes, cancel: &CancelToken) -> Result<Vec<u64>> {
+fn hashes(graph: &Graph, attributes: &Attributes, ct: &CancelToken) -> Result<Vec<u64>> {
     let of_token: Vec<u64> = (0..attributes.token_count() as u64).map(mix).collect();
     let of_tokens = |node| {
         let mut sum = 0u64;
         attributes.for_each_token(node as u32, |t| sum = sum.wrapping_add(of_token[t as usize]));
-        cancel.check().map(|()| sum)
+        ct.check().map(|()| sum)
     };
     let mut hashes = parallel::map(graph.node_count(), 2048, of_tokens)?;
     for _ in 0..ROUNDS {
         // Side by side, because they are read together and at random.
         let mut pairs: Vec<[u64; 2]> = hashes.iter().map(|&hash| [hash, mix(hash)]).collect();
         for block in graph.edges().chunks(1 << 16) {
-            cancel.check()?;
+            ct.check()?;
             for (i, edge) in block.iter().enumerate() {
                 prefetch(&pairs, block.get(i + 2 * AHEAD).map_or(0, |later| later[1] as usize));
                 let [u, v] = edge.map(|end| end as usize);
@@ -90,7 +90,7 @@ fn hashes(graph: &Graph, attributes: &Attributes, cancel: &CancelToken) -> Resul
             }
         }
         hashes.iter_mut().zip(pairs).for_each(|(hash, [sum, _])| *hash = mix(sum));
-        cancel.report_steps(1);
+        ct.report_steps(1);
     }
     Ok(hashes)
 }

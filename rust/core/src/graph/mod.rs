@@ -69,7 +69,7 @@ impl Graph {
         nodes: usize,
         directed: bool,
         rows: Rows,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<(Self, Cleaning)> {
         rows.validate(nodes)?;
         let ends = rows.tails.iter().zip(rows.heads).map(|(&tail, &head)| {
@@ -78,16 +78,15 @@ impl Graph {
         let (mut edges, weights) = match rows.weights {
             None => {
                 let by_tail = ends.filter(|[u, v]| u != v).map(|edge| (edge[0], edge));
-                let mut lists = Lists::group(nodes, by_tail, cancel)?;
-                lists.edit_each(cancel, |list| parallel::sort_by(list, |a, b| a[1].cmp(&b[1])))?;
+                let mut lists = Lists::group(nodes, by_tail, ct)?;
+                lists.edit_each(ct, |list| parallel::sort_by(list, |a, b| a[1].cmp(&b[1])))?;
                 (lists.into_parts().1, None)
             }
             Some(weights) => {
                 let entries = ends.zip(weights.iter().copied()).filter(|([u, v], _)| u != v);
-                let mut lists =
-                    Lists::group(nodes, entries.map(|entry| (entry.0[0], entry)), cancel)?;
+                let mut lists = Lists::group(nodes, entries.map(|entry| (entry.0[0], entry)), ct)?;
                 // Sorting by weight too makes each sum independent of the order of the rows.
-                lists.edit_each(cancel, |list| {
+                lists.edit_each(ct, |list| {
                     parallel::sort_by(list, |a, b| a.0[1].cmp(&b.0[1]).then(a.1.total_cmp(&b.1)));
                 })?;
                 let (edges, weights) = lists.items().iter().copied().unzip();
@@ -95,7 +94,7 @@ impl Graph {
             }
         };
         let kept = edges.len();
-        let weights = merge_repeats(&mut edges, weights, cancel)?;
+        let weights = merge_repeats(&mut edges, weights, ct)?;
         let cleaning = Cleaning { loops: rows.tails.len() - kept, repeats: kept - edges.len() };
         Ok((Graph { nodes, directed, edges, weights }, cleaning))
     }
@@ -122,8 +121,8 @@ impl Graph {
     }
 
     /// The number of edges at each node, whichever way they point.
-    pub(crate) fn degrees(&self, cancel: &CancelToken) -> Result<Vec<u32>> {
-        occurrences(self.edges.as_flattened(), self.nodes, cancel)
+    pub(crate) fn degrees(&self, ct: &CancelToken) -> Result<Vec<u32>> {
+        occurrences(self.edges.as_flattened(), self.nodes, ct)
     }
 
     /// A list for each node, of the `(node, item)` pairs that `pairs_of` makes of each edge.
@@ -131,10 +130,10 @@ impl Graph {
     pub(crate) fn lists<const N: usize>(
         &self,
         pairs_of: impl Fn([u32; 2]) -> [(u32, u32); N] + Sync,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Lists> {
         let of_rows = |rows: Range<usize>| self.edges[rows].iter().flat_map(|&edge| pairs_of(edge));
-        Lists::group_rows(self.nodes, self.edges.len(), of_rows, cancel)
+        Lists::group_rows(self.nodes, self.edges.len(), of_rows, ct)
     }
 
     /// The edges at some ascending places, renumbered among `nodes`. New ids must rise with the old.
@@ -172,7 +171,7 @@ fn differ_from_1(weights: &[f64]) -> bool {
 fn merge_repeats(
     edges: &mut Vec<[u32; 2]>,
     weights: Option<Vec<f64>>,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Option<Vec<f64>>> {
     if weights.is_none() && edges.windows(2).all(|pair| pair[0] != pair[1]) {
         return Ok(None);
@@ -180,7 +179,7 @@ fn merge_repeats(
     let mut sums = Vec::new();
     let mut start = 0;
     for repeats in edges.chunk_by(|a, b| a == b) {
-        cancel.check()?;
+        ct.check()?;
         let own = weights.as_ref().map(|weights| &weights[start..][..repeats.len()]);
         sums.push(own.map_or(repeats.len() as f64, |own| own.iter().sum()));
         start += repeats.len();

@@ -1,4 +1,6 @@
 //! The nodes within a number of steps of a source.
+//!
+//! Why it is fast: a step reads the frontier's lists end to end, with no branch on what is new.
 
 use super::Mode;
 use crate::util::lists::GatherBuffer;
@@ -11,11 +13,11 @@ pub struct Balls {
 }
 
 impl Balls {
-    pub fn new(graph: &Graph, mode: Mode, radius: u32, cancel: &CancelToken) -> Result<Self> {
+    pub fn new(graph: &Graph, mode: Mode, radius: u32, ct: &CancelToken) -> Result<Self> {
         let steps = match mode {
-            Mode::Out => graph.lists(|[u, v]| [(u, v)], cancel),
-            Mode::In => graph.lists(|[u, v]| [(v, u)], cancel),
-            Mode::All => graph.lists(|[u, v]| [(u, v), (v, u)], cancel),
+            Mode::Out => graph.lists(|[u, v]| [(u, v)], ct),
+            Mode::In => graph.lists(|[u, v]| [(v, u)], ct),
+            Mode::All => graph.lists(|[u, v]| [(u, v), (v, u)], ct),
         }?;
         Ok(Balls { steps, radius })
     }
@@ -47,7 +49,7 @@ impl Ball {
 
     /// Becomes the ball of `source`. Returns how many steps it looked at.
     #[inline(always)]
-    pub fn centre_on(&mut self, source: u32, balls: &Balls, cancel: &CancelToken) -> Result<usize> {
+    pub fn centre_on(&mut self, source: u32, balls: &Balls, ct: &CancelToken) -> Result<usize> {
         let (is_member, queue) = (&mut self.is_member[..], &mut self.queue[..]);
         queue[..self.len].iter().for_each(|&node| is_member[node as usize] = false);
         (queue[0], is_member[source as usize], self.len) = (source, true, 1);
@@ -58,7 +60,7 @@ impl Ball {
             balls.steps.gather(&known[start..], &mut self.steps, |steps| {
                 looked_at += steps.len();
                 found += keep_new(steps, is_member, &mut new[found..]);
-                cancel.check()
+                ct.check()
             })?;
             if found == 0 {
                 break;
@@ -78,15 +80,16 @@ fn keep_new(nodes: &[u32], is_member: &mut [bool], new: &mut [u32]) -> usize {
     })
 }
 
-/// Sources with different balls, and the place among them of each given source.
+/// Sources with different balls, and the place among them of each given source. From radius 2 on,
+/// the leaves of a node have one ball. Without this, a star would cost the square of its size.
 pub fn distinct_sources(
     balls: &Balls,
     sources: &[u32],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Vec<u32>, Vec<u32>)> {
     let mut twin = Vec::from_iter(0..balls.node_count() as u32);
     for (parent, children) in (0..).zip(balls.steps.iter()) {
-        cancel.check()?;
+        ct.check()?;
         let is_leaf = |&&child: &&u32| {
             let steps = &balls.steps[child];
             matches!(steps.len(), 1 | 2) && steps.iter().all(|&step| step == parent)

@@ -1,7 +1,7 @@
 //! Counts the edges in 512 balls at once. Best where balls are large.
 //!
-//! Each node gets a mask of the sources whose ball holds it. An edge lies in the balls that both
-//! its ends do, so the AND of two masks is added into one counter for each source.
+//! Why it is fast: each node gets a mask of the sources whose ball holds it. An edge lies in the
+//! balls that both its ends do, so the AND of two masks is added into one counter for each source.
 //!
 //! Cost: O(radius * m) vector operations for each batch; 64 bytes for each node and thread.
 
@@ -10,21 +10,21 @@ use super::balls::{Ball, Balls};
 use crate::util::bits::{LANES, LaneCounts, Mask};
 use crate::{CancelToken, Result, parallel};
 
-pub fn count(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+pub fn count(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
     let Query { balls, layers, sources } = query;
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * layers.len()));
     let scratch = || Membership::new(balls.node_count());
     parallel::for_each_with(jobs, scratch, |membership, (sources, rows)| {
-        spread(membership, balls, sources, cancel)?;
+        spread(membership, balls, sources, ct)?;
         for (column, layer) in layers.iter().enumerate() {
             let totals = match layer.weights {
-                None => count_edges(&membership.masks, layer.edges, cancel)?,
-                Some(weights) => sum_weights(&membership.masks, layer.edges, weights, cancel)?,
+                None => count_edges(&membership.masks, layer.edges, ct)?,
+                Some(weights) => sum_weights(&membership.masks, layer.edges, weights, ct)?,
             };
             rows.chunks_mut(layers.len()).zip(totals).for_each(|(row, total)| row[column] = total);
         }
-        cancel.report_steps(sources.len());
+        ct.report_steps(sources.len());
         Ok(())
     })?;
     Ok(values)
@@ -34,7 +34,7 @@ pub fn count(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
 ///
 /// The unit of cost is one edge of one batch. The constants were set by timing both kernels on
 /// uniform and power-law graphs of 200 to a million nodes.
-pub fn is_cheaper(query: Query, cancel: &CancelToken) -> Result<bool> {
+pub fn is_cheaper(query: Query, ct: &CancelToken) -> Result<bool> {
     const SAMPLES: usize = 48;
     const WEIGHTED_EDGE: f64 = 8.0;
     const READING_OUT_A_LAYER: f64 = 300.0;
@@ -60,8 +60,7 @@ pub fn is_cheaper(query: Query, cancel: &CancelToken) -> Result<bool> {
     let mut budget = batch * sources.len().div_ceil(LANES) as f64 * sampled_share;
     let mut ball = Ball::new(balls.node_count());
     for &source in sample {
-        budget -=
-            ball.centre_on(source, balls, cancel)? as f64 + member * ball.members().len() as f64;
+        budget -= ball.centre_on(source, balls, ct)? as f64 + member * ball.members().len() as f64;
         if budget < 0.0 {
             return Ok(true);
         }
@@ -92,18 +91,18 @@ impl Membership {
 }
 
 vectorised! {
-    fn spread(membership: &mut Membership, balls: &Balls, sources: &[u32], cancel: &CancelToken) -> Result<()> {
+    fn spread(membership: &mut Membership, balls: &Balls, sources: &[u32], ct: &CancelToken) -> Result<()> {
         let Membership { masks, frontier, frontier_masks, reached, is_reached } = membership;
         masks.clear();
         for block in parallel::ranges(balls.node_count(), 1 << 16) {
-            cancel.check()?;
+            ct.check()?;
             masks.resize(block.end, Mask::default());
         }
         let masks = &mut masks[..];
         // The first step sets single bits, and every node that it reaches is new.
         let mut len = 0;
         for (lane, &source) in sources.iter().enumerate() {
-            cancel.check()?;
+            ct.check()?;
             masks[source as usize].set(lane);
             for &next in &balls.steps[source] {
                 masks[next as usize].set(lane);
@@ -115,7 +114,7 @@ vectorised! {
             frontier.clear();
             frontier_masks.clear();
             for nodes in reached[..std::mem::take(&mut len)].chunks(1 << 12) {
-                cancel.check()?;
+                ct.check()?;
                 nodes.iter().for_each(|&node| is_reached[node as usize] = false);
                 if step < balls.radius {
                     frontier.extend(nodes);
@@ -126,7 +125,7 @@ vectorised! {
                 break;
             }
             for (i, (&node, &mask)) in frontier.iter().zip(&*frontier_masks).enumerate() {
-                cancel.check()?;
+                ct.check()?;
                 balls.steps.prefetch_among(frontier, i, 4);
                 // The last step is the widest, and needs no record of what changed.
                 if step + 1 == balls.radius {
@@ -153,12 +152,12 @@ fn balls_holding(masks: &[Mask], [u, v]: [u32; 2]) -> Mask {
 }
 
 vectorised! {
-    fn count_edges(masks: &[Mask], edges: &[[u32; 2]], cancel: &CancelToken) -> Result<[f64; LANES]> {
+    fn count_edges(masks: &[Mask], edges: &[[u32; 2]], ct: &CancelToken) -> Result<[f64; LANES]> {
         let mut totals = [0.0; LANES];
         let (mut units, mut sixteens) = (LaneCounts::default(), LaneCounts::default());
         let (groups, rest) = edges.as_chunks::<16>();
         for block in groups.chunks(16) {
-            cancel.check()?;
+            ct.check()?;
             let mut carries = [Mask::default(); 16];
             for (carry, group) in carries.iter_mut().zip(block) {
                 *carry = units.add_sixteen(|i| balls_holding(masks, group[i]));
@@ -175,10 +174,10 @@ vectorised! {
 }
 
 vectorised! {
-    fn sum_weights(masks: &[Mask], edges: &[[u32; 2]], weights: &[f64], cancel: &CancelToken) -> Result<[f64; LANES]> {
+    fn sum_weights(masks: &[Mask], edges: &[[u32; 2]], weights: &[f64], ct: &CancelToken) -> Result<[f64; LANES]> {
         let mut totals = [0.0; LANES];
         for (&edge, &weight) in edges.iter().zip(weights) {
-            cancel.check()?;
+            ct.check()?;
             balls_holding(masks, edge).add_to(&mut totals, weight);
         }
         Ok(totals)

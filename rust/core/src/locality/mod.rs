@@ -1,5 +1,5 @@
-//! Scan statistics on graphs (Priebe, Conroy, Marchette and Park, 2005).
-//! `docs/scan-statistics.md` states the rules.
+//! Locality and scan statistics (Priebe, Conroy, Marchette and Park, 2005). `locality` picks the
+//! kernel for each job, and `docs/scan-statistics.md` states the rules.
 //!
 //! Checked against: `oddgraph.reference.locality` and `oddgraph.reference.scan_statistic`.
 
@@ -43,8 +43,8 @@ pub struct Locality {
 /// A graph whose edges are counted, with its weights if they matter.
 #[derive(Clone, Copy)]
 struct Layer<'a> {
-    pub edges: &'a [[u32; 2]],
-    pub weights: Option<&'a [f64]>,
+    edges: &'a [[u32; 2]],
+    weights: Option<&'a [f64]>,
 }
 
 /// Asks a general kernel for the edges of each layer within the ball of each source.
@@ -64,7 +64,7 @@ pub fn locality(
     counted: &[&Graph],
     sources: Option<&[u32]>,
     settings: Locality,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<f64>> {
     let nodes = graph.node_count();
     let matches =
@@ -81,7 +81,7 @@ pub fn locality(
     );
     // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
     if settings.radius == 1 && counted.len() > 1 && std::ptr::eq(counted[0], graph) {
-        let count = |graphs| locality(graph, graphs, sources, settings, cancel);
+        let count = |graphs| locality(graph, graphs, sources, settings, ct);
         return Ok(with_first_column(count(&counted[..1])?, count(&counted[1..])?, counted.len()));
     }
     let layers = Vec::from_iter(counted.iter().map(|other| Layer {
@@ -96,30 +96,30 @@ pub fn locality(
     };
 
     if settings.radius == 0 {
-        let values = degree::degrees(graph, &layers, mode, cancel)?;
+        let values = degree::degrees(graph, &layers, mode, ct)?;
         return Ok(if let Some(sources) = sources { select_rows(values, sources) } else { values });
     }
     if let [layer] = layers[..]
         && std::ptr::eq(layer.edges, graph.edges())
         && (settings.radius, sources, layer.weights, graph.is_directed()) == (1, None, None, false)
     {
-        return triangles::closed_neighbourhoods(graph, cancel);
+        return triangles::closed_neighbourhoods(graph, ct);
     }
 
     let sources = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
-    let balls = Balls::new(graph, mode, settings.radius, cancel)?;
+    let balls = Balls::new(graph, mode, settings.radius, ct)?;
     let count = |sources: &[u32]| {
         let query = Query { balls: &balls, layers: &layers, sources };
-        cancel.report_stage("counting edges", sources.len());
-        match bit_parallel::is_cheaper(query, cancel)? {
-            true => bit_parallel::count(query, cancel),
-            false => walk::count(query, cancel),
+        ct.report_stage("counting edges", sources.len());
+        match bit_parallel::is_cheaper(query, ct)? {
+            true => bit_parallel::count(query, ct),
+            false => walk::count(query, ct),
         }
     };
     if settings.radius == 1 {
         return count(&sources);
     }
-    let (distinct, places) = balls::distinct_sources(&balls, &sources, cancel)?;
+    let (distinct, places) = balls::distinct_sources(&balls, &sources, ct)?;
     Ok(select_rows(count(&distinct)?, &places))
 }
 
@@ -163,7 +163,7 @@ mod tests {
 
     #[test]
     fn both_general_kernels_follow_the_definition() {
-        let (mut random, cancel) = (Random(7), CancelToken::default());
+        let (mut random, ct) = (Random(7), CancelToken::default());
         // More sources than one batch holds, some of them twice.
         let sources: Vec<u32> = (0..600).map(|_| random.below(150)).collect();
         for (directed, mode, radius, rows) in [
@@ -176,13 +176,13 @@ mod tests {
             let [now, past] = [rows, 700].map(|rows| random.graph(150, rows, directed));
             let plain = Layer { edges: now.edges(), weights: None };
             let weighted = Layer { edges: past.edges(), weights: past.weights() };
-            let balls = Balls::new(&now, mode, radius, &cancel).unwrap();
+            let balls = Balls::new(&now, mode, radius, &ct).unwrap();
             for layers in [&[plain][..], &[weighted], &[plain, weighted, plain]] {
                 let row = |&source: &u32| by_definition(&now, layers, source, radius, mode);
                 let expected: Vec<f64> = sources.iter().flat_map(row).collect();
                 let query = Query { balls: &balls, layers, sources: &sources };
                 for kernel in [walk::count, bit_parallel::count] {
-                    let values = on_threads(3, || kernel(query, &cancel));
+                    let values = on_threads(3, || kernel(query, &ct));
                     assert_eq!(values.unwrap(), expected);
                 }
             }
@@ -198,11 +198,11 @@ mod tests {
     }
 
     fn agree(graph: &Graph) {
-        let cancel = CancelToken::default();
-        let balls = Balls::new(graph, Mode::All, 1, &cancel).unwrap();
+        let ct = CancelToken::default();
+        let balls = Balls::new(graph, Mode::All, 1, &ct).unwrap();
         let layers = [Layer { edges: graph.edges(), weights: None }];
         let sources = &Vec::from_iter(0..graph.node_count() as u32);
-        let expected = walk::count(Query { balls: &balls, layers: &layers, sources }, &cancel);
-        assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &cancel)), expected);
+        let expected = walk::count(Query { balls: &balls, layers: &layers, sources }, &ct);
+        assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &ct)), expected);
     }
 }

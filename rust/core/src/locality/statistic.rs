@@ -1,6 +1,7 @@
 //! The scan statistic: score each node against its past, and each window's maximum against theirs.
 //!
-//! Cost: for each window, what is active in it and in the `tau` before it.
+//! Why it is fast: silent nodes are not listed, so a window costs what is active in it and in the
+//! `tau` before it. Threads take whole windows.
 
 use super::views::Viewer;
 use super::{Locality, locality};
@@ -38,28 +39,24 @@ pub struct Scan {
     pub statistics: Vec<f64>,
 }
 
-pub fn scan_statistic(
-    series: &Series,
-    settings: &ScanSettings,
-    cancel: &CancelToken,
-) -> Result<Scan> {
+pub fn scan_statistic(series: &Series, settings: &ScanSettings, ct: &CancelToken) -> Result<Scan> {
     let ScanSettings { tau, ell, .. } = *settings;
     let scored =
         if series.node_count() == 0 { 0 } else { series.window_count().saturating_sub(tau) };
     // With no past the two are the same, and "them" stores nothing.
     let windows = if settings.them || tau == 0 || scored == 0 {
-        score_them(series, scored, settings, cancel)?
+        score_them(series, scored, settings, ct)?
     } else {
-        score_us(series, scored, settings, cancel)?
+        score_us(series, scored, settings, ct)?
     };
     let maxima: Vec<f64> = windows.iter().map(|window| window.maximum).collect();
-    Ok(Scan { windows, statistics: against_earlier(&maxima, ell, cancel)? })
+    Ok(Scan { windows, statistics: against_earlier(&maxima, ell, ct)? })
 }
 
 /// Each maximum but the first `ell`, standardised against the `ell` before it.
-pub fn against_earlier(maxima: &[f64], ell: usize, cancel: &CancelToken) -> Result<Vec<f64>> {
+pub fn against_earlier(maxima: &[f64], ell: usize, ct: &CancelToken) -> Result<Vec<f64>> {
     parallel::map(maxima.len().saturating_sub(ell), 1024, |start| {
-        cancel.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
+        ct.check().map(|()| z_score(maxima[start + ell], &maxima[start..][..ell], ell))
     })
 }
 
@@ -67,10 +64,10 @@ fn score_them(
     series: &Series,
     scored: usize,
     settings: &ScanSettings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<WindowScores>> {
-    cancel.report_stage("scanning windows", scored);
-    let muted = cancel.muted();
+    ct.report_stage("scanning windows", scored);
+    let muted = ct.muted();
     let scratch = || (Viewer::new(series.node_count()), Vec::new());
     parallel::map_with(scored, batch_size(scored), scratch, |(viewer, scores), start| {
         let t = start + settings.tau;
@@ -78,14 +75,14 @@ fn score_them(
         // The ball of a silent node holds no edge of any window, so it scores 0.
         if let Some(now) = series.window(t) {
             let past = Vec::from_iter((start..t).filter_map(|s| series.window(s)));
-            let views = viewer.views(now, &past, settings.locality, cancel)?;
+            let views = viewer.views(now, &past, settings.locality, ct)?;
             let counted: Vec<&Graph> = std::iter::once(&now.graph).chain(&views).collect();
             let values = locality(&now.graph, &counted, None, settings.locality, &muted)?;
             let score = |row: &[f64]| z_score(row[0], &row[1..], settings.tau);
             scores.extend(now.nodes.iter().copied().zip(values.chunks(counted.len()).map(score)));
         }
-        cancel.report_steps(1);
-        cancel.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
+        ct.report_steps(1);
+        ct.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
 
@@ -93,23 +90,23 @@ fn score_us(
     series: &Series,
     scored: usize,
     settings: &ScanSettings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<WindowScores>> {
     let (count, tau) = (series.window_count(), settings.tau);
-    cancel.report_stage("scanning windows", count);
-    let muted = cancel.muted();
+    ct.report_stage("scanning windows", count);
+    let muted = ct.muted();
     let values = parallel::map(count, batch_size(count), |t| {
-        cancel.report_steps(1);
+        ct.report_steps(1);
         let Some(window) = series.window(t) else { return Ok(Vec::new()) };
         let values = locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
         Ok(window.nodes.iter().copied().zip(values).filter(|&(_, value)| value != 0.0).collect())
     })?;
 
-    cancel.report_stage("comparing with the past", scored);
+    ct.report_stage("comparing with the past", scored);
     let scratch = || Histories::new(series.node_count());
     parallel::map_with(scored, batch_size(scored), scratch, |histories, start| {
-        cancel.report_steps(1);
-        let scores = histories.score(&values[start + tau], &values[start..][..tau], cancel)?;
+        ct.report_steps(1);
+        let scores = histories.score(&values[start + tau], &values[start..][..tau], ct)?;
         Ok(summarise(scores, series.node_count(), settings.keep_scores))
     })
 }
@@ -143,7 +140,7 @@ impl Histories {
         &mut self,
         now: &[(u32, f64)],
         past: &[Vec<(u32, f64)>],
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<&[(u32, f64)]> {
         self.scores.drain(..).for_each(|(node, _)| self.slots[node as usize] = 0);
         self.baselines.clear();
@@ -152,14 +149,14 @@ impl Histories {
             self.scores[slot].1 = value;
         }
         for window in past {
-            cancel.check()?;
+            ct.check()?;
             for &(node, value) in window {
                 let slot = self.slot_of(node);
                 self.baselines[slot].add(value);
             }
         }
         for window in past {
-            cancel.check()?;
+            ct.check()?;
             for &(node, value) in window {
                 self.baselines[self.slots[node as usize] as usize - 1].deviate(value, past.len());
             }
@@ -190,7 +187,8 @@ fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowSc
     WindowScores { maximum, node, node_scores: kept.copied().collect() }
 }
 
-/// Takes the past in two passes: `add` each listed value, then `deviate` each.
+/// `z = (x - mean) / max(sd, 1)`, in two passes: `add` each listed value, then `deviate` each.
+/// Scaling by the length of the past keeps counts exact, so its order changes no score.
 #[derive(Clone, Copy, Default)]
 struct Baseline {
     listed: f64,

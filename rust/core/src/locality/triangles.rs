@@ -25,26 +25,23 @@ const ROOM: usize = SHORT * SHORT;
 /// Wedges wait until there are this many, so that their ids load meanwhile.
 const WEDGES: usize = 256;
 
-pub fn closed_neighbourhoods(graph: &Graph, cancel: &CancelToken) -> Result<Vec<f64>> {
+pub fn closed_neighbourhoods(graph: &Graph, ct: &CancelToken) -> Result<Vec<f64>> {
     let nodes = graph.node_count();
-    let degrees = graph.degrees(cancel)?;
+    let degrees = graph.degrees(ct)?;
     let ranks = Vec::from_iter(degrees.iter().map(|&degree| rank(degree)));
-    let mut above = graph.lists(|edge| [lesser_first(edge, &ranks)], cancel)?;
+    let mut above = graph.lists(|edge| [lesser_first(edge, &ranks)], ct)?;
     // Vectors read past the end of a list.
     above.push([0; SHORT]);
     // Comparing the low halves of ids takes half the work.
     let halves = Vec::from_iter(above.items().iter().map(|&node| node as u16));
 
-    cancel.report_stage("counting triangles", nodes);
+    ct.report_stage("counting triangles", nodes);
     let scratch = || Counter::new(nodes);
-    let parts = parallel::for_each_with(
-        parallel::ranges(nodes, 512),
-        scratch,
-        |counter, range| {
-            cancel.report_steps(range.len());
-            dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, cancel))
-        },
-    )?;
+    let parts =
+        parallel::for_each_with(parallel::ranges(nodes, 512), scratch, |counter, range| {
+            ct.report_steps(range.len());
+            dispatch!(Level::new(), simd => counter.count_from(simd, range, &above, &halves, ct))
+        })?;
 
     // A node's triangles are edges among its neighbours, so these sums stay below m.
     let counts = once(degrees).chain(parts.into_iter().map(|part| part.counts));
@@ -100,7 +97,7 @@ impl Counter {
         nodes: Range<usize>,
         above: &Lists,
         halves: &[u16],
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
         let first = above.span(nodes.start as u32).start;
         let middles = &above.items()[first..above.span(nodes.end as u32 - 1).end];
@@ -109,7 +106,7 @@ impl Counter {
         self.spans.extend(middles.iter().map(|&middle| ends(above.span(middle))));
         self.spans.extend([[0; 2]; AHEAD]);
         for lowest in nodes.map(|node| node as u32) {
-            cancel.check()?;
+            ct.check()?;
             let own = above.span(lowest);
             match self.lay_out(own.start - first..own.end - first, halves) {
                 Some(len) => self.compare(simd, len, lowest, above, halves),

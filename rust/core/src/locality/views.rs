@@ -44,13 +44,13 @@ impl Viewer {
         now: &Window,
         past: &[&Window],
         settings: Locality,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Vec<Graph>> {
         let Viewer { numbers, views, .. } = self;
         views.resize_with(past.len(), View::default);
         (1..).zip(&now.nodes).for_each(|(number, &node)| numbers[node as usize] = number);
         for (view, window) in views.iter_mut().zip(past) {
-            cancel.check()?;
+            ct.check()?;
             view.numbers.clear();
             view.numbers.extend(window.nodes.iter().map(|&node| numbers[node as usize]));
             view.kept.clear();
@@ -59,8 +59,8 @@ impl Viewer {
         now.nodes.iter().for_each(|&node| numbers[node as usize] = 0);
 
         // A sift drops the edges with an absent end too, since number 0 has no bits.
-        if !(settings.radius == 1 && self.sift(&now.graph, past, settings.mode, cancel)?) {
-            self.drop_absent_ends(past, cancel)?;
+        if !(settings.radius == 1 && self.sift(&now.graph, past, settings.mode, ct)?) {
+            self.drop_absent_ends(past, ct)?;
         }
         let views = self.views.iter().zip(past).filter(|(view, _)| !view.kept.is_empty());
         let part = |(view, window): (&View, &&Window)| {
@@ -69,9 +69,9 @@ impl Viewer {
         Ok(views.map(part).collect())
     }
 
-    fn drop_absent_ends(&mut self, past: &[&Window], cancel: &CancelToken) -> Result<()> {
+    fn drop_absent_ends(&mut self, past: &[&Window], ct: &CancelToken) -> Result<()> {
         for (view, window) in self.views.iter_mut().zip(past) {
-            cancel.check()?;
+            ct.check()?;
             if view.numbers.contains(&0) {
                 view.retain(&window.graph, |u, v| u.min(v) > 0);
             }
@@ -85,7 +85,7 @@ impl Viewer {
         now: &Graph,
         past: &[&Window],
         mode: Mode,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<bool> {
         for round in 0..SIGNATURES {
             let left: usize = self.views.iter().map(|view| view.kept.len()).sum();
@@ -93,9 +93,9 @@ impl Viewer {
             if left <= now.edges().len() / 4 || now.node_count() > MOST_SIGNED {
                 return Ok(round > 0);
             }
-            sign(&mut self.signature, now, mode, round, cancel)?;
+            sign(&mut self.signature, now, mode, round, ct)?;
             for (view, window) in self.views.iter_mut().zip(past) {
-                cancel.check()?;
+                ct.check()?;
                 dispatch!(Level::new(), simd => view.sift(simd, &window.graph, &self.signature));
             }
         }
@@ -136,7 +136,7 @@ fn sign(
     graph: &Graph,
     mode: Mode,
     round: u32,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<()> {
     let (mode, factor) = (mode.in_graph(graph), mix(round.into()) as u32 | 1);
     signature.clear();
@@ -147,7 +147,7 @@ fn sign(
     };
     (0..graph.node_count() as u32).for_each(|node| hold(node, node));
     for edges in graph.edges().chunks(1 << 16) {
-        cancel.check()?;
+        ct.check()?;
         if mode != Mode::In {
             edges.iter().for_each(|&[tail, head]| hold(tail, head));
         }

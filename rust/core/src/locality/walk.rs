@@ -63,43 +63,43 @@ impl Entry for (u32, u32, f64) {
     }
 }
 
-pub fn count(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+pub fn count(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
     if query.layers.iter().any(|layer| layer.weights.is_some()) {
-        count_as::<(u32, u32, f64)>(query, cancel)
+        count_as::<(u32, u32, f64)>(query, ct)
     } else if query.layers.len() > 1 {
-        count_as::<(u32, u32)>(query, cancel)
+        count_as::<(u32, u32)>(query, ct)
     } else {
-        count_as::<u32>(query, cancel)
+        count_as::<u32>(query, ct)
     }
 }
 
-fn count_as<E: Entry>(query: Query, cancel: &CancelToken) -> Result<Vec<f64>> {
+fn count_as<E: Entry>(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
     let Query { balls, layers, sources } = query;
-    let lists = list_edges::<E>(balls, layers, cancel)?;
+    let lists = list_edges::<E>(balls, layers, ct)?;
     let mut values = vec![0.0; sources.len() * layers.len()];
     let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * layers.len()));
     let scratch = || (Ball::new(balls.node_count()), GatherBuffer::default());
     parallel::for_each_with(jobs, scratch, |(ball, buffer), (sources, rows)| {
         for (&source, row) in sources.iter().zip(rows.chunks_mut(layers.len())) {
-            ball.centre_on(source, balls, cancel)?;
+            ball.centre_on(source, balls, ct)?;
             lists.gather(ball.members(), buffer, |entries| {
                 E::add_members(entries, &ball.is_member, row);
-                cancel.check()
+                ct.check()
             })?;
         }
-        cancel.report_steps(sources.len());
+        ct.report_steps(sources.len());
         Ok(())
     })?;
     Ok(values)
 }
 
-fn list_edges<E: Entry>(balls: &Balls, layers: &[Layer], cancel: &CancelToken) -> Result<Lists<E>> {
-    let popularity = &occurrences(balls.steps.items(), balls.node_count(), cancel)?[..];
+fn list_edges<E: Entry>(balls: &Balls, layers: &[Layer], ct: &CancelToken) -> Result<Lists<E>> {
+    let popularity = &occurrences(balls.steps.items(), balls.node_count(), ct)?[..];
     let entries = (0..).zip(layers).flat_map(|(layer, &Layer { edges, weights })| {
         edges.iter().enumerate().map(move |(i, &edge)| {
             let (owner, other_end) = lesser_first(edge, popularity);
             (owner, E::new(other_end, layer, weights.map_or(1.0, |weights| weights[i])))
         })
     });
-    Lists::group(balls.node_count(), entries, cancel)
+    Lists::group(balls.node_count(), entries, ct)
 }

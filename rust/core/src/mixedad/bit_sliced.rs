@@ -1,7 +1,7 @@
 //! Counts the common tokens that a query shares with 512 stored sets at once.
 //!
-//! Each common token has a bit for each set. The bits of the query's tokens are added up with
-//! carry-save adders, starting from minus the count that each set needs.
+//! Why it is fast: each common token has a bit for each set. The bits of the query's tokens are
+//! added up with carry-save adders, starting from minus the count that each set needs.
 
 use crate::util::bits::{LANES, LaneCounts, Mask, for_each_one};
 

@@ -1,4 +1,8 @@
-//! Merges groups with similar principal values into communities.
+//! Merges groups with similar principal values into communities, and then gives each unlabelled
+//! node the label of a strict majority of its neighbours.
+//!
+//! Why it is fast: a `SetIndex` finds the groups to merge with. Labels never change and only one
+//! can win a majority, so each arc casts at most one vote, in any order.
 
 use std::cmp::Reverse;
 
@@ -17,12 +21,12 @@ pub fn merge(
     groups: &Groups,
     overlap: f64,
     min_size: usize,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Vec<u32>, usize)> {
     let mut largest_first: Vec<_> = groups.members.iter().zip(groups.principal.iter()).collect();
     largest_first.retain(|(_, principal)| !principal.is_empty());
     largest_first.sort_by_key(|(members, _)| Reverse(members.len()));
-    cancel.report_stage("merging groups", largest_first.len());
+    ct.report_stage("merging groups", largest_first.len());
 
     let mut leaders = SetIndex::new(
         graph.attributes.token_count(),
@@ -33,8 +37,8 @@ pub fn merge(
     let mut sizes = Vec::new();
     let mut labels = vec![UNLABELLED; graph.node_count()];
     for (members, principal) in largest_first {
-        cancel.check()?;
-        cancel.report_steps(1);
+        ct.check()?;
+        ct.report_steps(1);
         let (mut best, mut best_shared, mut best_whole) = (None, 0, 1);
         leaders.search(&mut searcher, principal, |Match { number, shared, whole }| {
             if shared * best_whole > best_shared * whole {
@@ -59,13 +63,13 @@ pub fn merge(
     Ok((labels, count as usize))
 }
 
-pub fn propagate(neighbours: &Lists, labels: &mut [u32], cancel: &CancelToken) -> Result<()> {
+pub fn propagate(neighbours: &Lists, labels: &mut [u32], ct: &CancelToken) -> Result<()> {
     let waiting = selected(labels.len(), |node| labels[node] == UNLABELLED);
     let (mut gained, mut ballots) = (Vec::new(), Vec::new());
     // Votes are kept only for labels that can still win after the first count.
     let mut votes: HashMap<(u32, u32), u32> = HashMap::default();
     for node in waiting {
-        cancel.check()?;
+        ct.check()?;
         ballots.clear();
         ballots.extend(neighbours[node].iter().map(|&voter| labels[voter as usize]));
         ballots.retain(|&label| label != UNLABELLED);
@@ -84,7 +88,7 @@ pub fn propagate(neighbours: &Lists, labels: &mut [u32], cancel: &CancelToken) -
 
     gained.iter().for_each(|&(node, label)| labels[node as usize] = label);
     while let Some((voter, label)) = gained.pop() {
-        cancel.check()?;
+        ct.check()?;
         for &node in &neighbours[voter] {
             if labels[node as usize] == UNLABELLED {
                 let count = votes.entry((node, label)).or_default();

@@ -1,6 +1,7 @@
 //! Grows each core into a group (Algorithm 3).
 //!
-//! A rejected node is tested again only when it gains a link, so the tests cost O(mD) in all.
+//! Why it is fast: a rejected node is tested again only when it gains a link, so the tests cost
+//! O(mD) in all.
 
 use super::frontier::Frontier;
 use super::pivots::CoreFinder;
@@ -21,15 +22,15 @@ vectorised! {
         graph: &Canonical,
         pivots: &[u32],
         settings: &Settings,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Groups> {
         let mut groups = Groups::default();
         let mut cores = CoreFinder::new(graph);
         let mut frontier = Frontier::new(graph);
         let mut group = Group::new(&graph.attributes, settings);
-        cancel.report_stage("growing groups", graph.node_count());
+        ct.report_stage("growing groups", graph.node_count());
         for &pivot in pivots {
-            cancel.check()?;
+            ct.check()?;
             if !frontier.is_free(pivot) {
                 continue;
             }
@@ -42,13 +43,13 @@ vectorised! {
             while !group.principal.is_empty()
                 && let Some(node) = frontier.pop_best()
             {
-                cancel.check()?;
+                ct.check()?;
                 if group.accepts(node) {
                     frontier.absorb(node);
                     group.add(node);
                 }
             }
-            cancel.report_steps(group.members.len());
+            ct.report_steps(group.members.len());
             groups.members.push(group.members.iter().copied());
             groups.principal.push(group.principal.iter().copied());
         }

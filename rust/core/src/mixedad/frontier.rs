@@ -1,10 +1,10 @@
 //! The neighbours of a growing group, and which of them lowers its conductance most.
 //!
-//! With `e` edges inside the group and degrees summing to `W`, conductance falls as `e / W`
-//! rises. A node of degree `d` with `k` links into the group makes that `(e + k) / (W + d)`.
-//! Among nodes with equal `k` the least degree wins, whatever `e` and `W` are, and in canonical
-//! order that is the least id. So one heap for each `k` gives the exact best node. Distinct
-//! values of `k` sum to at most the cut, so there are fewer than `sqrt(2 cut)` heaps.
+//! Why it is fast: with `e` edges inside the group and degrees summing to `W`, conductance falls as
+//! `e / W` rises. A node of degree `d` with `k` links into the group makes that `(e + k) / (W +
+//! d)`. Among nodes with equal `k` the least degree wins, whatever `e` and `W` are, and in
+//! canonical order that is the least id. So one heap for each `k` gives the exact best node.
+//! Distinct values of `k` sum to at most the cut, so there are fewer than `sqrt(2 cut)` heaps.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;

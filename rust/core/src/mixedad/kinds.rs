@@ -1,4 +1,6 @@
 //! Finds each community's principal values, and judges every node by them (Definitions 7 to 9).
+//!
+//! Why it is fast: a member meets only its own community's values, and the rest ask a `SetIndex`.
 
 use foldhash::HashSet;
 
@@ -46,17 +48,17 @@ pub fn judge(
     labels: &[u32],
     count: usize,
     settings: &Settings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Vec<Verdict>, Vec<Community>)> {
-    cancel.report_stage("judging nodes", graph.node_count());
+    ct.report_stage("judging nodes", graph.node_count());
     let labelled = labels.iter().copied().zip(0..).filter(|&(label, _)| label != UNLABELLED);
-    let members = Lists::group(count, labelled, cancel)?;
+    let members = Lists::group(count, labelled, ct)?;
     let scratch = || (Tally::new(&graph.attributes), Probe::new(&graph.attributes));
     let profiles = parallel::map_with(count, 16, scratch, |(tally, probe), community| {
         let own = &members[community as u32];
-        cancel.report_steps(own.len());
+        ct.report_steps(own.len());
         own.iter().take(256).for_each(|&node| graph.attributes.prefetch(node));
-        profile(own, settings.theta, tally, probe, cancel)
+        profile(own, settings.theta, tally, probe, ct)
     })?;
     let (communities, held_by_member): (Vec<_>, Vec<_>) = profiles.into_iter().unzip();
     let mut held = vec![0; labels.len()];
@@ -71,16 +73,16 @@ pub fn judge(
     let (tokens, criterion) = (graph.attributes.token_count(), Criterion::Holds(settings.alpha));
     let mut index = SetIndex::new(tokens, stored.iter().map(principal_of), criterion);
     for community in &stored {
-        cancel.check()?;
+        ct.check()?;
         index.insert(principal_of(community));
     }
     let judge =
         Judge { graph, labels, communities: &communities, index, stored, alpha: settings.alpha };
     let scratch = || (judge.index.searcher(), Vec::new());
     let verdicts = parallel::map_with(labels.len(), 1024, scratch, |(searcher, buffer), node| {
-        cancel.check()?;
+        ct.check()?;
         Ok(if labels[node] == UNLABELLED {
-            cancel.report_steps(1);
+            ct.report_steps(1);
             judge.outsider(node as u32, searcher, buffer)
         } else {
             judge.member(node as u32, held[node], buffer)
@@ -95,13 +97,13 @@ fn profile(
     theta: f64,
     tally: &mut Tally,
     probe: &mut Probe,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Community, Vec<u32>)> {
     let bound = need(theta, members.len()).max(majority(members.len()));
     let mut principal = Vec::new();
     tally.clear();
     for &node in members {
-        cancel.check()?;
+        ct.check()?;
         tally.add(node, bound, |token| principal.push(token));
     }
     principal.sort_unstable();

@@ -47,7 +47,7 @@ pub fn mixedad(
     graph: &Graph,
     attributes: &Attributes,
     settings: &Settings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Findings> {
     let is_share = |x: f64| 0.0 < x && x <= 1.0;
     let Settings { alpha, theta, gamma, merge_overlap, min_size } = *settings;
@@ -55,19 +55,19 @@ pub fn mixedad(
         [alpha, theta, gamma, merge_overlap].into_iter().all(is_share) && theta > 0.5,
         "alpha, gamma and merge_overlap must lie in (0, 1], and theta in (0.5, 1]"
     );
-    let graph = Canonical::new(graph, attributes, cancel)?;
-    let pivots = pivots::by_uniformity(&graph, cancel)?;
-    let groups = expansion::grow_groups(&graph, &pivots, settings, cancel)?;
-    let (mut labels, count) = communities::merge(&graph, &groups, merge_overlap, min_size, cancel)?;
-    communities::propagate(&graph.neighbours, &mut labels, cancel)?;
-    let (verdicts, communities) = kinds::judge(&graph, &labels, count, settings, cancel)?;
+    let graph = Canonical::new(graph, attributes, ct)?;
+    let pivots = pivots::by_uniformity(&graph, ct)?;
+    let groups = expansion::grow_groups(&graph, &pivots, settings, ct)?;
+    let (mut labels, count) = communities::merge(&graph, &groups, merge_overlap, min_size, ct)?;
+    communities::propagate(&graph.neighbours, &mut labels, ct)?;
+    let (verdicts, communities) = kinds::judge(&graph, &labels, count, settings, ct)?;
     Ok(Findings { verdicts: graph.restore(verdicts.into_iter()), communities })
 }
 
 /// The members of the groups that the paper's settings give, before any merging.
-pub(crate) fn groups(graph: &Canonical, cancel: &CancelToken) -> Result<Lists> {
-    let pivots = pivots::by_uniformity(graph, cancel)?;
-    Ok(expansion::grow_groups(graph, &pivots, &PUBLISHED, cancel)?.members)
+pub(crate) fn groups(graph: &Canonical, ct: &CancelToken) -> Result<Lists> {
+    let pivots = pivots::by_uniformity(graph, ct)?;
+    Ok(expansion::grow_groups(graph, &pivots, &PUBLISHED, ct)?.members)
 }
 
 /// The least count that is at least `share` of `whole`, forgiving rounding.
@@ -89,7 +89,7 @@ mod tests {
     use crate::{Error, Rows};
 
     /// Communities of 30 consecutive nodes that agree on 3 columns. Node 0 agrees with nobody.
-    fn run(cancel: &CancelToken) -> Result<Findings> {
+    fn run(ct: &CancelToken) -> Result<Findings> {
         let (mut random, nodes) = (Random(3), 9000);
         let tails: Vec<u32> = (0..nodes * 8).map(|row| row / 8).collect();
         let heads: Vec<u32> = tails.iter().map(|tail| tail / 30 * 30 + random.below(30)).collect();
@@ -98,7 +98,7 @@ mod tests {
         let codes: Vec<u32> = (0..nodes).map(|v| if v == 0 { 300 } else { v / 30 }).collect();
         let fields = [(); 3].map(|()| Field { values: 301, codes: Codes::Single(&codes) });
         let attributes = Attributes::new(nodes as usize, &fields, &CancelToken::default())?;
-        mixedad(&graph, &attributes, &PUBLISHED, cancel)
+        mixedad(&graph, &attributes, &PUBLISHED, ct)
     }
 
     #[test]
@@ -111,10 +111,10 @@ mod tests {
     }
 
     #[test]
-    fn stops_when_asked() {
-        let cancel = CancelToken::default();
-        cancel.cancel();
-        assert_eq!(run(&cancel), Err(Error::Interrupted));
+    fn stops_when_cancelled() {
+        let ct = CancelToken::default();
+        ct.cancel();
+        assert_eq!(run(&ct), Err(Error::Interrupted));
     }
 
     #[test]

@@ -1,4 +1,5 @@
-//! Orders the pivots by the uniformity of their edge patterns (Definition 11).
+//! Orders the pivots by the uniformity of their edge patterns (Definition 11), and picks the core
+//! of each (Algorithm 2). An edge's pattern is the tokens that its ends share.
 //!
 //! Why it is fast: patterns are bit masks; a pattern seen before at the node is recognised by
 //! its hash and skips the Jaccard comparisons; and the cap on leaders keeps a hub linear.
@@ -22,15 +23,15 @@ const MEMO_SLOTS: usize = 64;
 const ALONE: u8 = LEADERS as u8;
 
 /// The nodes with two or more neighbours, most uniform first.
-pub fn by_uniformity(graph: &Canonical, cancel: &CancelToken) -> Result<Vec<u32>> {
+pub fn by_uniformity(graph: &Canonical, ct: &CancelToken) -> Result<Vec<u32>> {
     const NODES: usize = 256;
-    cancel.report_stage("comparing neighbours", graph.node_count());
+    ct.report_stage("comparing neighbours", graph.node_count());
     let mut entropies = vec![0; graph.node_count()];
     let jobs = parallel::chunks(&mut entropies, NODES);
     let scratch = || (Probe::new(&graph.attributes), Classes::new());
     parallel::for_each_with(jobs, scratch, |(probe, classes), (nodes, entropies)| {
-        cancel.report_steps(nodes.len());
-        write_entropies(graph, nodes, probe, classes, entropies, cancel)
+        ct.report_steps(nodes.len());
+        write_entropies(graph, nodes, probe, classes, entropies, ct)
     })?;
 
     let pivots = (0..).zip(entropies).filter(|&(node, _)| graph.neighbours.len_of(node) >= 2);
@@ -49,7 +50,7 @@ vectorised! {
         probe: &mut Probe,
         classes: &mut Classes,
         entropies: &mut [u32],
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
         for (node, entropy) in nodes.zip(entropies) {
             let neighbours = &graph.neighbours[node as u32];
@@ -61,7 +62,7 @@ vectorised! {
                 probe.load_node(node as u32);
                 classes.clear();
                 for batch in neighbours.chunks(BATCH) {
-                    cancel.check()?;
+                    ct.check()?;
                     classes.count(probe.patterns(batch));
                 }
                 *entropy = classes.entropy(neighbours.len() as u32);

@@ -1,8 +1,9 @@
 //! Finds the stored token sets that share enough with a query, without trying them one by one.
 //!
-//! A query that holds a share of a set must hold one of any `len - need(share, len) + 1` of its
-//! tokens. So each set is listed under that many, its rarest: its prefix. That fails where even
-//! those are common, as with a few small categorical columns. Such sets go to a `BitSlicedIndex`.
+//! Why it is fast: a query that holds a share of a set must hold one of any `len - need(share, len)
+//! + 1` of its tokens. So each set is listed under that many, its rarest: its prefix. That fails
+//! where even those are common, as with a few small categorical columns. Such sets go to a
+//! `BitSlicedIndex`.
 
 use foldhash::HashMap;
 

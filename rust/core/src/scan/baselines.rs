@@ -134,6 +134,7 @@ const HOLD_MEMORY: u64 = 100;
 /// A change that lasts longer than this without a break is accepted.
 const LONGEST_HOLD: u64 = 400;
 
+/// The nodes whose odd values are kept out of the baselines, so that attacks do not become normal.
 #[derive(Default, Serialize, Deserialize)]
 pub struct Holds {
     tick: u64,

@@ -38,7 +38,7 @@ impl Intake {
         series: &'a Series,
         position: usize,
         run: &Run,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Option<Measured<'a>>> {
         let Some(window) = series.window(position) else { return Ok(None) };
         let window = match run.is_ignored {
@@ -52,7 +52,7 @@ impl Intake {
         if stage == Stage::Start {
             self.pairs = RecentPairs::default();
         }
-        let is_new = self.pairs.meet(&window, |node| run.keys[node as usize], cancel)?;
+        let is_new = self.pairs.meet(&window, |node| run.keys[node as usize], ct)?;
         Ok(Some(Measured { position, stage, window, is_new, activity: Vec::new() }))
     }
 
@@ -62,19 +62,19 @@ impl Intake {
         series: &'a Series,
         positions: &mut impl Iterator<Item = usize>,
         run: &Run,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Vec<Measured<'a>>> {
         let (mut block, mut edges) = (Vec::new(), 0);
         while edges < BLOCK
             && let Some(position) = positions.next()
         {
-            cancel.report_steps(1);
-            if let Some(measured) = self.meet(series, position, run, cancel)? {
+            ct.report_steps(1);
+            if let Some(measured) = self.meet(series, position, run, ct)? {
                 edges += measured.is_new.len();
                 block.push(measured);
             }
         }
-        let muted = cancel.muted();
+        let muted = ct.muted();
         parallel::for_each(block.iter_mut(), |measured| {
             let activity = measures::measure(&measured.window.graph, &measured.is_new, &muted);
             activity.map(|activity| measured.activity = activity)
@@ -92,6 +92,7 @@ const LEAST_SILENCE: u64 = 30;
 /// and than this many times the windows seen.
 const SILENCE_RATIO: u64 = 10;
 
+/// What a window is used for. Only windows with edges count.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Stage {
     /// As `Unit`, and all that came before is forgotten.

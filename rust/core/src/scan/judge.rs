@@ -1,4 +1,6 @@
 //! Scores a window against the past, decides, and then learns from it.
+//!
+//! Why it is fast: only a score that could reach `alpha` or a hold is given a p-value.
 
 use std::array::from_fn;
 
@@ -84,7 +86,7 @@ impl Judge {
         median_weight: impl FnOnce() -> Option<f64>,
         run: &Run,
         findings: &mut Findings,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Option<Alert>> {
         let Observed { position, stage, .. } = window;
         self.pass_empty_windows(position, run, findings);
@@ -107,7 +109,7 @@ impl Judge {
         let is_clean = run.clean_until.map(|end| number < end);
         let calibration = if is_clean == Some(true) { None } else { self.history.calibration() };
         let Outcome { score, maxima, mut suspects } =
-            score_and_learn(self, window, run, calibration.as_ref(), cancel)?;
+            score_and_learn(self, window, run, calibration.as_ref(), ct)?;
         if stage == Stage::Score {
             // Where the user vouches for a period, that alone says how far maxima stray.
             self.history.record(maxima, is_clean != Some(false));
@@ -144,19 +146,19 @@ vectorised! {
         window: Observed,
         run: &Run,
         calibration: Option<&Calibration>,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Outcome> {
         let Judge { units, phases, holds, decay, .. } = judge;
         let unit = lower_median(units).unwrap_or(1.0);
         let phase = run.phases.map_or(0, |phases| phases[window.position]);
         let baselines = phases.entry(phase).or_default();
-        let floor = calibration.map_or(f64::INFINITY, |calibration| calibration.null.floor(run.alpha.max(HELD_AT)));
+        let floor = calibration.map_or(f64::INFINITY, |own| own.null.floor(run.alpha.max(HELD_AT)));
         let (mut highest, mut maxima) = (f64::NEG_INFINITY, Values::default());
         let mut suspects = Vec::new();
         let mut places = [0; BATCH];
         for (i, (&node, activity)) in window.nodes.iter().zip(window.activity).enumerate() {
             if i % BATCH == 0 {
-                cancel.check()?;
+                ct.check()?;
                 for (place, &node) in places.iter_mut().zip(&window.nodes[i..]) {
                     *place = baselines.place_of(run.keys[node as usize]);
                 }

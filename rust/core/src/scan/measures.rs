@@ -1,4 +1,6 @@
-//! The locality statistics that every active node is judged on.
+//! The measures that every active node is judged on, and which pairs are new.
+//!
+//! Why it is fast: two passes over the edges give all but `group`, which needs only the new edges.
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
@@ -41,9 +43,9 @@ impl Activity {
     }
 }
 
-pub fn measure(graph: &Graph, is_new: &[bool], cancel: &CancelToken) -> Result<Vec<Activity>> {
+pub fn measure(graph: &Graph, is_new: &[bool], ct: &CancelToken) -> Result<Vec<Activity>> {
     let mut nodes = vec![Activity::default(); graph.node_count()];
-    for_each_arc(graph, cancel, |edge, tail, head| {
+    for_each_arc(graph, ct, |edge, tail, head| {
         let is_new = u32::from(is_new[edge]);
         nodes[tail].volume += graph.weight(edge);
         nodes[tail].contacts += 1;
@@ -52,10 +54,10 @@ pub fn measure(graph: &Graph, is_new: &[bool], cancel: &CancelToken) -> Result<V
         nodes[head].new_senders += is_new;
     })?;
     let way_back = u32::from(!graph.is_directed());
-    for_each_arc(graph, cancel, |_, tail, head| {
+    for_each_arc(graph, ct, |_, tail, head| {
         nodes[tail].reach += nodes[head].contacts - way_back;
     })?;
-    count_groups(graph, is_new, &mut nodes, cancel)?;
+    count_groups(graph, is_new, &mut nodes, ct)?;
     Ok(nodes)
 }
 
@@ -63,16 +65,12 @@ pub fn measure(graph: &Graph, is_new: &[bool], cancel: &CancelToken) -> Result<V
 ///
 /// A window without edges ages the memory of pairs too, since the caller has left out the edges
 /// that are far from the node.
-pub fn measure_history(
-    series: &Series,
-    node: u32,
-    cancel: &CancelToken,
-) -> Result<[Vec<Values>; 2]> {
+pub fn measure_history(series: &Series, node: u32, ct: &CancelToken) -> Result<[Vec<Values>; 2]> {
     let (mut pairs, mut history) = (RecentPairs::default(), [Vec::new(), Vec::new()]);
-    let (empty, muted) = (Window::default(), cancel.muted());
+    let (empty, muted) = (Window::default(), ct.muted());
     for position in 0..series.window_count() {
         let window = series.window(position).unwrap_or(&empty);
-        let is_new = pairs.meet(window, u64::from, cancel)?;
+        let is_new = pairs.meet(window, u64::from, ct)?;
         let all_new = vec![true; is_new.len()];
         for (rows, is_new) in history.iter_mut().zip([is_new, all_new]) {
             rows.push(match window.nodes.binary_search(&node) {
@@ -87,7 +85,7 @@ pub fn measure_history(
 #[inline(always)]
 fn for_each_arc(
     graph: &Graph,
-    cancel: &CancelToken,
+    ct: &CancelToken,
     mut visit: impl FnMut(usize, usize, usize),
 ) -> Result<()> {
     graph.edges().iter().enumerate().try_for_each(|(edge, &[u, v])| {
@@ -95,7 +93,7 @@ fn for_each_arc(
         if !graph.is_directed() {
             visit(edge, v as usize, u as usize);
         }
-        cancel.check()
+        ct.check()
     })
 }
 
@@ -103,7 +101,7 @@ fn count_groups(
     graph: &Graph,
     is_new: &[bool],
     nodes: &mut [Activity],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<()> {
     // A node with one new edge is in no triangle. In a sparse window that leaves almost nothing.
     let is_directed = u32::from(graph.is_directed());
@@ -113,8 +111,8 @@ fn count_groups(
     };
     let (members, core) = graph.spanned_by(|index, edge| is_new[index] & edge.iter().all(has_two));
     let ball = Locality { radius: 1, mode: Mode::All, weighted: false };
-    let within = locality(&core, &[&core], None, ball, cancel)?;
-    for ((member, within), own) in members.into_iter().zip(within).zip(core.degrees(cancel)?) {
+    let within = locality(&core, &[&core], None, ball, ct)?;
+    for ((member, within), own) in members.into_iter().zip(within).zip(core.degrees(ct)?) {
         nodes[member as usize].group = within as u32 - own;
     }
     Ok(())
@@ -135,7 +133,7 @@ impl RecentPairs {
         &mut self,
         window: &Window,
         key_of: impl Fn(u32) -> u64,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Vec<bool>> {
         self.tick += 1;
         let (tick, graph) = (self.tick, &window.graph);
@@ -146,7 +144,7 @@ impl RecentPairs {
         let keys: Vec<u64> = window.nodes.iter().map(|&node| key_of(node)).collect();
         let mut is_new = Vec::with_capacity(graph.edges().len());
         for edges in graph.edges().chunks(1 << 16) {
-            cancel.check()?;
+            ct.check()?;
             is_new.extend(edges.iter().map(|edge| {
                 let [u, v] = edge.map(|end| keys[end as usize]);
                 let pair = if graph.is_directed() { [u, v] } else { [u.min(v), u.max(v)] };

@@ -104,26 +104,26 @@ impl Engine {
     }
 
     /// After an error the engine is part of the way through the run, and of no more use.
-    pub fn judge(&mut self, series: &Series, run: &Run, cancel: &CancelToken) -> Result<Findings> {
+    pub fn judge(&mut self, series: &Series, run: &Run, ct: &CancelToken) -> Result<Findings> {
         let windows = series.window_count();
         run.validate(series.node_count(), windows)?;
-        cancel.report_stage("judging windows", windows);
+        ct.report_stage("judging windows", windows);
         let Engine { intake, judge } = self;
         let (mut findings, mut positions) = (Findings::default(), 0..windows);
         let mut take = |measured: Measured| {
             let Measured { position, stage, ref window, ref activity, .. } = measured;
             let observed = Observed { position, stage, nodes: &window.nodes, activity };
             let median = || median_weight(&window.graph);
-            if let Some(alert) = judge.take(observed, median, run, &mut findings, cancel)? {
+            if let Some(alert) = judge.take(observed, median, run, &mut findings, ct)? {
                 findings.alerts.push(Alert { edges: Some(measured.into()), ..alert });
             }
             Ok(())
         };
-        let mut block = intake.measure(series, &mut positions, run, cancel)?;
+        let mut block = intake.measure(series, &mut positions, run, ct)?;
         while !block.is_empty() {
             let (judged, next) = parallel::join(
                 || block.into_iter().try_for_each(&mut take),
-                || intake.measure(series, &mut positions, run, cancel),
+                || intake.measure(series, &mut positions, run, ct),
             );
             block = judged.and(next)?;
         }
@@ -136,12 +136,12 @@ impl Engine {
         &mut self,
         series: &Series,
         run: &Run,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<(usize, Option<Edges>)> {
         run.validate(series.node_count(), series.window_count())?;
         let (mut count, mut last) = (0, None);
         for position in 0..series.window_count() {
-            if let Some(window) = self.intake.meet(series, position, run, cancel)? {
+            if let Some(window) = self.intake.meet(series, position, run, ct)? {
                 (count, last) = (count + 1, Some(window));
             }
         }
@@ -149,12 +149,12 @@ impl Engine {
     }
 
     /// The first half of `judge`.
-    pub fn digest(&mut self, series: &Series, run: &Run, cancel: &CancelToken) -> Result<Digest> {
+    pub fn digest(&mut self, series: &Series, run: &Run, ct: &CancelToken) -> Result<Digest> {
         let (nodes, windows) = (series.node_count(), series.window_count());
         run.validate(nodes, windows)?;
         let (mut with_edges, mut positions) = (Vec::new(), 0..windows);
         while !positions.is_empty() {
-            let block = self.intake.measure(series, &mut positions, run, cancel)?;
+            let block = self.intake.measure(series, &mut positions, run, ct)?;
             with_edges.extend(block.into_iter().map(|measured| DigestedWindow {
                 position: measured.position,
                 median_weight: median_weight(&measured.window.graph),
@@ -170,7 +170,7 @@ impl Engine {
         &mut self,
         digest: &Digest,
         run: &Run,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Findings> {
         run.validate(digest.nodes, digest.windows)?;
         let mut findings = Findings::default();
@@ -178,7 +178,7 @@ impl Engine {
             let DigestedWindow { position, median_weight, ref nodes, ref activity } = *window;
             let stage = self.intake.warm_up.admit(run.numbers[position], run.period);
             let observed = Observed { position, stage, nodes, activity };
-            let alert = self.judge.take(observed, || median_weight, run, &mut findings, cancel)?;
+            let alert = self.judge.take(observed, || median_weight, run, &mut findings, ct)?;
             findings.alerts.extend(alert);
         }
         self.judge.pass_empty_windows(digest.windows, run, &mut findings);
@@ -195,7 +195,7 @@ impl Engine {
 }
 
 /// What stands for a user's id from one run to the next. State files hold keys, so the hash must
-/// never change. An integer is its own key, and so is its plain spelling: "7" is 7, and "007" is not.
+/// never change. An integer is its own key, as is its plain spelling: "7" is 7, and "007" is not.
 pub fn key_of_text(text: &str) -> u64 {
     let digits = text.strip_prefix('-').unwrap_or(text);
     match text.parse::<i64>() {

@@ -3,7 +3,7 @@
 //! Why it is fast: one random word serves 64 pairs, no edge list is built or sorted, and edges are
 //! counted 512 pairs at a time.
 //!
-//! Checked against: `scan::scan_statistic`, in `replicates.rs`.
+//! Checked against: `locality::scan_statistic`, in `replicates.rs`.
 
 use rand_xoshiro::rand_core::Rng;
 
@@ -152,16 +152,16 @@ fn edges_within(ball: &[Mask], graph: &BitGraph) -> u64 {
 }
 
 vectorised! {
-    /// As `scan::locality` for every node: a row for each, with a value for each counted graph.
+    /// As `locality::locality` for every node: a row for each, with a value for each counted graph.
     pub fn locality(
         graph: &BitGraph,
         counted: &[&BitGraph],
         radius: u32,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Vec<f64>> {
         let (mut values, mut ball) = (Vec::with_capacity(graph.nodes * counted.len()), Vec::new());
         for node in 0..graph.nodes {
-            cancel.check()?;
+            ct.check()?;
             ball.clear();
             ball.extend(graph.strips().map(|strip| strip[node]));
             if radius > 0 {

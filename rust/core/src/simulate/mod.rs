@@ -2,6 +2,8 @@
 //!
 //! Each window or replicate has a generator of its own, seeded by its number, so a result does not
 //! depend on how the work is shared out.
+//!
+//! Why it is fast: the gap to the next edge is geometric, so pairs without one are never visited.
 
 mod bit_graph;
 mod replicates;
@@ -19,6 +21,7 @@ fn numbered_generator(seed: u64, number: usize) -> Random {
     Random::seed_from_u64(seed.wrapping_add(number as u64))
 }
 
+/// Undirected. Its blocks are runs of consecutive nodes.
 pub struct BlockModel {
     blocks: Vec<Range<usize>>,
     /// The chance of an edge for each pair of blocks, row by row. The upper triangle is read.
@@ -76,7 +79,7 @@ impl BlockModel {
         window: usize,
         events: &mut Events,
         random: &mut Random,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<()> {
         for (rows, columns, chance) in self.pairs() {
             let (pairs, per_step) = (pair_count(&rows, &columns), (-chance).ln_1p());
@@ -86,7 +89,7 @@ impl BlockModel {
             };
             let mut pair = gap();
             while pair < pairs {
-                cancel.check()?;
+                ct.check()?;
                 let (step, u) = (pair / rows.len(), rows.start + pair % rows.len());
                 // Within a block, pairs are listed by how far apart they lie around a circle.
                 let v = match rows == columns {
@@ -117,14 +120,14 @@ pub fn sample_series(
     model: &BlockModel,
     windows: Range<usize>,
     seed: u64,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Events> {
-    cancel.report_stage("drawing graphs", windows.len());
+    ct.report_stage("drawing graphs", windows.len());
     let graphs = parallel::map(windows.len(), 1, |offset| {
         let (window, mut graph) = (windows.start + offset, Events::default());
-        model.sample(window, &mut graph, &mut numbered_generator(seed, window), cancel)?;
-        cancel.report_steps(1);
-        cancel.check().map(|()| graph)
+        model.sample(window, &mut graph, &mut numbered_generator(seed, window), ct)?;
+        ct.report_steps(1);
+        ct.check().map(|()| graph)
     })?;
     let mut series = Events::default();
     for graph in graphs {

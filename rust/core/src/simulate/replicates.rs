@@ -23,19 +23,19 @@ pub fn replicate_statistics(
     settings: &ScanSettings,
     replicates: Range<usize>,
     seed: u64,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Vec<[f64; 2]>> {
     let nodes = models[0].node_count();
     require!(nodes > 0 && nodes == models[1].node_count(), "the models need the same nodes");
     let is_dense = models[0].expected_edges() * CELLS_PER_EDGE >= (nodes as f64).powi(2)
         && BitGraph::bytes(nodes).saturating_mul(settings.tau + settings.ell + 2) <= MOST_BYTES;
     let replicate = if is_dense { dense_replicate } else { sparse_replicate };
-    cancel.report_stage("simulating", replicates.len());
-    let muted = cancel.muted();
+    ct.report_stage("simulating", replicates.len());
+    let muted = ct.muted();
     parallel::map(replicates.len(), 1, |offset| {
-        cancel.check()?;
+        ct.check()?;
         let mut random = numbered_generator(seed, replicates.start + offset);
-        replicate(models, settings, &mut random, &muted).inspect(|_| cancel.report_steps(1))
+        replicate(models, settings, &mut random, &muted).inspect(|_| ct.report_steps(1))
     })
 }
 
@@ -43,16 +43,16 @@ fn sparse_replicate(
     models: &[BlockModel; 2],
     settings: &ScanSettings,
     random: &mut Random,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<[f64; 2]> {
     let (last, mut past) = (settings.tau + settings.ell, Events::default());
     for window in 0..last {
-        models[0].sample(window, &mut past, random, cancel)?;
+        models[0].sample(window, &mut past, random, ct)?;
     }
     let mut ending = |model: &BlockModel| {
         let mut events = past.clone();
-        model.sample(last, &mut events, random, cancel)?;
-        last_statistic(&events, model.node_count(), settings, cancel)
+        model.sample(last, &mut events, random, ct)?;
+        last_statistic(&events, model.node_count(), settings, ct)
     };
     Ok([ending(&models[0])?, ending(&models[1])?])
 }
@@ -61,34 +61,34 @@ fn last_statistic(
     events: &Events,
     nodes: usize,
     settings: &ScanSettings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<f64> {
     let rows = Rows { tails: &events.tails, heads: &events.heads, weights: None };
     let windows = settings.tau + settings.ell + 1;
-    let (series, _) = Series::new(nodes, false, rows, &events.windows, windows, cancel)?;
-    Ok(scan_statistic(&series, settings, cancel)?.statistics[0])
+    let (series, _) = Series::new(nodes, false, rows, &events.windows, windows, ct)?;
+    Ok(scan_statistic(&series, settings, ct)?.statistics[0])
 }
 
 fn dense_replicate(
     models: &[BlockModel; 2],
     settings: &ScanSettings,
     random: &mut Random,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<[f64; 2]> {
     let past = std::iter::repeat_n(&models[0], settings.tau + settings.ell);
-    let draw = |model| cancel.check().map(|()| BitGraph::sample(model, random));
-    dense_statistics(&past.chain(models).map(draw).collect::<Result<Vec<_>>>()?, settings, cancel)
+    let draw = |model| ct.check().map(|()| BitGraph::sample(model, random));
+    dense_statistics(&past.chain(models).map(draw).collect::<Result<Vec<_>>>()?, settings, ct)
 }
 
 /// `graphs` are the past, and then the two endings.
 fn dense_statistics(
     graphs: &[BitGraph],
     settings: &ScanSettings,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<[f64; 2]> {
     let ScanSettings { tau, ell, them, .. } = *settings;
     let locality = |graph, counted: &[&BitGraph]| {
-        bit_graph::locality(graph, counted, settings.locality.radius, cancel)
+        bit_graph::locality(graph, counted, settings.locality.radius, ct)
     };
     let own = graphs.iter().filter(|_| !them).map(|graph| locality(graph, &[graph]));
     let own = own.collect::<Result<Vec<_>>>()?;
@@ -127,7 +127,7 @@ mod tests {
 
     #[test]
     fn matrices_of_bits_agree_with_the_scan_kernels() {
-        let (cancel, mut random) = (CancelToken::default(), numbered_generator(1, 0));
+        let (ct, mut random) = (CancelToken::default(), numbered_generator(1, 0));
         // The second needs two lines for a row.
         for (sizes, chance) in [([50, 20], 0.05), ([460, 70], 0.004)] {
             let model = BlockModel::new(&sizes, vec![chance, chance, chance, 0.1]).unwrap();
@@ -139,10 +139,10 @@ mod tests {
                 for them in [false, true] {
                     let locality = Locality { radius, mode: Mode::All, weighted: false };
                     let settings = ScanSettings { locality, them, tau, ell, keep_scores: false };
-                    let found = dense_statistics(&graphs, &settings, &cancel).unwrap();
+                    let found = dense_statistics(&graphs, &settings, &ct).unwrap();
                     for (found, ending) in found.into_iter().zip(endings) {
                         let events = listed(past.iter().chain([ending]), nodes as u32);
-                        let expected = last_statistic(&events, nodes, &settings, &cancel).unwrap();
+                        let expected = last_statistic(&events, nodes, &settings, &ct).unwrap();
                         assert!((found - expected).abs() < 1e-9, "{found} is not {expected}");
                     }
                 }

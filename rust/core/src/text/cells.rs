@@ -95,7 +95,7 @@ impl Cells {
     /// A value for each cell, and a code for the form in which it was written.
     pub(super) fn parse<T: Copy + Default + Send>(
         &self,
-        cancel: &CancelToken,
+        ct: &CancelToken,
         parse: impl Fn(&str) -> (T, u8) + Sync,
     ) -> Result<(Vec<T>, Vec<u8>)> {
         let (mut values, mut forms) = (vec![T::default(); self.count()], vec![0; self.count()]);
@@ -104,7 +104,7 @@ impl Cells {
             for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
                 (*value, *form) = parse(cell.trim());
             }
-            cancel.check()
+            ct.check()
         })?;
         Ok((values, forms))
     }

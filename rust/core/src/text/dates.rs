@@ -6,7 +6,7 @@ use chrono::{Datelike, NaiveDate, NaiveTime, TimeDelta, Timelike};
 use super::cells::Cells;
 use crate::{CancelToken, Result};
 
-// How a cell was written. `python/oddgraph/_inputs/dates.py` names the same flags.
+// How a cell was written. `python/oddgraph/_table/dates.py` names the same flags.
 const BAD: u8 = 1;
 const EMPTY: u8 = 2;
 const ZONED: u8 = 4;
@@ -36,7 +36,7 @@ struct Formats {
 pub fn read_dates(
     cells: &Cells,
     order: DateOrder,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Vec<i64>, Vec<u8>)> {
     let compile = |formats: &[&'static str]| -> Vec<Format> {
         formats.iter().map(|format| StrftimeItems::new(format).collect()).collect()
@@ -64,7 +64,7 @@ pub fn read_dates(
         clock: compile(&["%H:%M:%S%.f", "%H:%M", "%H%M%S"]),
         offset: compile(&["%#z"]),
     };
-    cells.parse(cancel, |cell| {
+    cells.parse(ct, |cell| {
         formats.moment(cell).unwrap_or((0, if cell.is_empty() { EMPTY } else { BAD }))
     })
 }

@@ -73,7 +73,7 @@ type Relay = (Receiver<String>, Sender<String>);
 pub fn read_delimited<B: AsRef<[u8]>>(
     blocks: impl Iterator<Item = B> + Send,
     options: &ReadOptions,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<std::result::Result<Table, (usize, Fault)>> {
     require!(
         options.delimiter.is_ascii()
@@ -89,7 +89,7 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let work = |worker: usize| {
         let (mut dictionary, mut done) = (Dictionary::default(), Vec::new());
         while let Some((position, (bytes, relay))) = next() {
-            cancel.check()?;
+            ct.check()?;
             let block = read_block(bytes.as_ref(), relay, options, &mut dictionary)?;
             if block.fault.is_some() {
                 *queue() = None;

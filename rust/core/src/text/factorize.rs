@@ -1,4 +1,4 @@
-//! Numbers text. Each thread fills its own dictionary, and they are merged and sorted at the end.
+//! Factorizes text. Each thread fills its own dictionary, and they are merged and sorted later.
 //!
 //! Why it is fast: a look-up waits for memory and little else. A short text is its own key, so it
 //! needs one cache line, and the lines of a whole batch are asked for before any is read.
@@ -168,7 +168,7 @@ fn ascending(labels: &Chunk) -> Result<Vec<u32>> {
     Ok(heads.into_iter().map(|(_, code)| code).collect())
 }
 
-pub fn factorize_text(columns: &[&Cells], cancel: &CancelToken) -> Result<Factorized<Cells>> {
+pub fn factorize_text(columns: &[&Cells], ct: &CancelToken) -> Result<Factorized<Cells>> {
     let mut codes: Vec<_> = columns.iter().map(|column| vec![0; column.count()]).collect();
     let jobs = columns.iter().zip(&mut codes).flat_map(|(column, codes)| column.beside(codes));
     let jobs = Vec::from_iter(jobs).into_iter();
@@ -176,7 +176,7 @@ pub fn factorize_text(columns: &[&Cells], cancel: &CancelToken) -> Result<Factor
     let workers = parallel::for_each_with(jobs, scratch, |(dictionary, done), (chunk, codes)| {
         dictionary.encode(codes, |row| chunk.get(row))?;
         done.push(codes);
-        cancel.check()
+        ct.check()
     })?;
     let (dictionaries, done): (Vec<_>, Vec<_>) = workers.into_iter().unzip();
     let (labels, places) = merge(dictionaries)?;

@@ -1,4 +1,4 @@
-//! Columns of text: cutting them from delimited files, numbering them, and reading numbers and
+//! Columns of text: cutting them from delimited files, factorizing them, and reading numbers and
 //! dates in them.
 
 mod cells;

@@ -3,7 +3,7 @@
 use super::cells::Cells;
 use crate::{CancelToken, Result};
 
-// How a cell was written. `python/oddgraph/_inputs/cells.py` names the same flags.
+// How a cell was written. `python/oddgraph/_table/numbers.py` names the same flags.
 const BAD: u8 = 1;
 const BLANK: u8 = 2;
 const FRACTION: u8 = 4;
@@ -18,14 +18,14 @@ pub fn read_numbers(
     cells: &Cells,
     decimal_comma: bool,
     blanks: &[String],
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<(Vec<f64>, Vec<u8>)> {
     let is_blank =
         |cell: &str| cell.is_empty() || blanks.iter().any(|b| b.eq_ignore_ascii_case(cell));
     let (mark, other) = if decimal_comma { (',', '.') } else { ('.', ',') };
     // Amounts in a second currency are not comparable, so they stay bad.
     let currency = cells.iter().take(100).find_map(|cell| cell.matches(CURRENCIES).next());
-    cells.parse(cancel, |cell| {
+    cells.parse(ct, |cell| {
         let amount = currency.and_then(|symbol| without_currency(cell, symbol));
         let number = number(amount.as_deref().unwrap_or(cell), mark, other);
         let number = number.filter(|(value, _)| !value.is_nan());

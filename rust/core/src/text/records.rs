@@ -1,6 +1,6 @@
 //! Cuts a block of whole lines into records of cells.
 //!
-//! csv-core parses a block that has quotes. One without is only split, which is three times as fast.
+//! Why it is fast: csv-core parses only a block with quotes. Splitting is three times as fast.
 
 use std::borrow::Cow;
 use std::ops::Range;

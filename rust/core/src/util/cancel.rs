@@ -1,4 +1,5 @@
-//! The link between a running kernel and its caller: stop requests in, progress out.
+//! A cancellation token, through which a running kernel also reports its progress. It is `ct`
+//! wherever it is passed.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
@@ -13,7 +14,7 @@ pub struct Progress {
     pub total: usize,
 }
 
-/// On a cache line of its own, so that counting does not slow the checks for a stop.
+/// On a cache line of its own, so that counting does not slow the checks.
 #[derive(Default)]
 #[repr(align(128))]
 struct Counter(AtomicUsize);
@@ -42,7 +43,7 @@ impl CancelToken {
         Progress { stage, done, total }
     }
 
-    /// Fails once a stop was asked for. Cheap enough to call for every node.
+    /// Fails once it is cancelled. Cheap enough to call for every node.
     #[inline(always)]
     pub fn check(&self) -> Result<()> {
         if self.shared.cancelled.load(Relaxed) { Err(Error::Interrupted) } else { Ok(()) }

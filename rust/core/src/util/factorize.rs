@@ -1,4 +1,6 @@
-//! Numbers the user's integer labels from 0 in ascending order.
+//! Factorizes integers: gives the distinct ones, ascending, and each cell's place among them.
+//!
+//! Why it is fast: labels that lie close together are marked in a bit set, with no hash or sort.
 
 use std::ops::BitOr;
 
@@ -20,10 +22,7 @@ pub struct Factorized<Labels> {
     pub codes: Vec<Vec<u32>>,
 }
 
-pub fn factorize_integers(
-    columns: &[&[i64]],
-    cancel: &CancelToken,
-) -> Result<Factorized<Vec<i64>>> {
+pub fn factorize_integers(columns: &[&[i64]], ct: &CancelToken) -> Result<Factorized<Vec<i64>>> {
     let cells: usize = columns.iter().map(|column| column.len()).sum();
     let blocks = Vec::from_iter(columns.iter().flat_map(|column| column.chunks(BLOCK)));
     let bounds = parallel::map(blocks.len(), 1, |i| Ok(bounds_of(blocks[i])))?;
@@ -35,14 +34,14 @@ pub fn factorize_integers(
     let jobs = blocks.into_iter().zip(code_blocks.iter_mut().map(|block| &mut **block));
     let span = high.abs_diff(low);
     let (labels, order) = match span < (8 * cells).min(MAX_NODES) as u64 {
-        true => by_offsets(jobs, low, span as usize + 1, cancel)?,
-        false => by_hashing(jobs, cancel)?,
+        true => by_offsets(jobs, low, span as usize + 1, ct)?,
+        false => by_hashing(jobs, ct)?,
     };
     let mut places = vec![0; order.iter().max().map_or(0, |&code| code as usize + 1)];
     (0..).zip(order).for_each(|(place, code)| places[code as usize] = place);
     parallel::for_each(code_blocks.into_iter(), |block| {
         block.iter_mut().for_each(|code| *code = places[*code as usize]);
-        cancel.check()
+        ct.check()
     })?;
     Ok(Factorized { labels, codes })
 }
@@ -56,18 +55,18 @@ vectorised! {
 /// The ascending labels, and their provisional codes.
 type Sorted = (Vec<i64>, Vec<u32>);
 
-/// Labels that lie close together need no hashing: their offsets serve as codes.
+/// Offsets from the lowest label serve as provisional codes.
 fn by_offsets<'a>(
     blocks: impl ExactSizeIterator<Item = (&'a [i64], &'a mut [u32])> + Send,
     low: i64,
     len: usize,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Sorted> {
     let scratch = || vec![0u64; len.div_ceil(64)];
     let parts = parallel::for_each_with(blocks, scratch, |seen, (labels, codes)| {
         labels.iter().zip(&mut *codes).for_each(|(label, code)| *code = (label - low) as u32);
         codes.iter().for_each(|&code| seen[code as usize / 64] |= 1 << (code % 64));
-        cancel.check()
+        ct.check()
     })?;
     let mut offsets = Vec::new();
     for_each_one(parallel::combine(parts, u64::bitor), 0, |offset| offsets.push(offset as u32));
@@ -76,11 +75,11 @@ fn by_offsets<'a>(
 
 fn by_hashing<'a>(
     blocks: impl Iterator<Item = (&'a [i64], &'a mut [u32])>,
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<Sorted> {
     let mut code_of = HashMap::default();
     for (labels, codes) in blocks {
-        cancel.check()?;
+        ct.check()?;
         for (&label, code) in labels.iter().zip(codes) {
             let next = code_of.len() as u32;
             *code = *code_of.entry(label).or_insert(next);

@@ -1,4 +1,4 @@
-//! Loops whose threads each build their scratch space once.
+//! Parallel loops. In those that end in `_with`, each thread builds its scratch space once.
 //!
 //! rayon's own `for_each_init` builds it once per split, which is too often for arrays as long
 //! as the graph. Outside a pool, all that is here runs on the calling thread alone.

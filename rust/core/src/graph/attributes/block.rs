@@ -49,17 +49,17 @@ pub struct Block<C> {
 
 impl<C: Code> Block<C> {
     /// Each column is its first token, and a code or `MISSING` for every node.
-    pub fn new(nodes: usize, columns: &[(u32, &[u32])], cancel: &CancelToken) -> Result<Self> {
+    pub fn new(nodes: usize, columns: &[(u32, &[u32])], ct: &CancelToken) -> Result<Self> {
         let firsts = columns.iter().map(|&(first, _)| first).collect();
-        Self::fill(firsts, nodes, cancel, |node, row| {
+        Self::fill(firsts, nodes, ct, |node, row| {
             for (cell, (_, codes)) in row.iter_mut().zip(columns) {
                 *cell = C::truncate(codes[node].wrapping_add(1));
             }
         })
     }
 
-    pub fn reordered(&self, order: &[u32], cancel: &CancelToken) -> Result<Self> {
-        Self::fill(self.firsts.clone(), order.len(), cancel, |node, row| {
+    pub fn reordered(&self, order: &[u32], ct: &CancelToken) -> Result<Self> {
+        Self::fill(self.firsts.clone(), order.len(), ct, |node, row| {
             row.copy_from_slice(self.row(order[node]));
         })
     }
@@ -67,7 +67,7 @@ impl<C: Code> Block<C> {
     fn fill(
         firsts: Vec<u32>,
         nodes: usize,
-        cancel: &CancelToken,
+        ct: &CancelToken,
         write_row: impl Fn(usize, &mut [C]) + Sync,
     ) -> Result<Self> {
         const ROWS: usize = 2048;
@@ -77,7 +77,7 @@ impl<C: Code> Block<C> {
             let jobs = parallel::ranges(nodes, ROWS).zip(codes.chunks_mut(ROWS * width));
             parallel::for_each(jobs, |(nodes, rows)| {
                 nodes.zip(rows.chunks_mut(width)).for_each(|(node, row)| write_row(node, row));
-                cancel.check()
+                ct.check()
             })?;
         }
         Ok(Block { firsts, codes })

@@ -1,7 +1,8 @@
 //! Node attributes as sets of tokens, numbered by field and then by value.
 //!
-//! Categorical columns lie in dense blocks of the narrowest type that holds their codes, so that
-//! two rows compare a vector at a time. Bags are sparse and cost only their non-zeros.
+//! Why it is fast: categorical columns lie in dense blocks of the narrowest type that holds their
+//! codes, so that two rows compare a vector at a time. Bags are sparse and cost only their non-
+//! zeros.
 
 mod block;
 mod probe;
@@ -52,7 +53,7 @@ pub struct Attributes {
 }
 
 impl Attributes {
-    pub fn new(nodes: usize, fields: &[Field], cancel: &CancelToken) -> Result<Self> {
+    pub fn new(nodes: usize, fields: &[Field], ct: &CancelToken) -> Result<Self> {
         validate(nodes, fields)?;
         let (mut narrow, mut medium, mut wide, mut bag_fields) = (vec![], vec![], vec![], vec![]);
         let mut places = Vec::new();
@@ -80,14 +81,14 @@ impl Attributes {
 
         let mut bags = Lists::default();
         for node in 0..nodes as u32 {
-            cancel.check()?;
+            ct.check()?;
             let fields = bag_fields.iter();
             bags.push(fields.flat_map(|(first, lists)| lists[node].iter().map(move |c| first + c)));
         }
         Ok(Attributes {
-            narrow: Block::new(nodes, &narrow, cancel)?,
-            medium: Block::new(nodes, &medium, cancel)?,
-            wide: Block::new(nodes, &wide, cancel)?,
+            narrow: Block::new(nodes, &narrow, ct)?,
+            medium: Block::new(nodes, &medium, ct)?,
+            wide: Block::new(nodes, &wide, ct)?,
             bags,
             fields: places,
             tokens: first as usize,
@@ -132,7 +133,7 @@ impl Attributes {
     }
 
     /// The ascending tokens of each of `nodes`.
-    pub fn tokens_of(&self, nodes: &[u32], cancel: &CancelToken) -> Result<Lists> {
+    pub fn tokens_of(&self, nodes: &[u32], ct: &CancelToken) -> Result<Lists> {
         let columns = self.fields().filter(|(_, is_bag)| !is_bag).count();
         let mut most = 0;
         for &node in nodes {
@@ -148,11 +149,11 @@ impl Attributes {
             self.for_each_token(nodes[i as usize], |token| tokens.push(token));
             tokens[start..].sort_unstable();
         };
-        Lists::build(nodes.len(), || (), fill, cancel)
+        Lists::build(nodes.len(), || (), fill, ct)
     }
 
     /// Attributes in which node `i` has the row of `order[i]`. No node may be listed twice.
-    pub fn reordered(&self, order: &[u32], cancel: &CancelToken) -> Result<Self> {
+    pub fn reordered(&self, order: &[u32], ct: &CancelToken) -> Result<Self> {
         let nodes = self.node_count();
         require!(
             order.len() <= nodes && order.iter().all(|&node| (node as usize) < nodes),
@@ -160,13 +161,13 @@ impl Attributes {
         );
         let mut bags = Lists::default();
         for &node in order {
-            cancel.check()?;
+            ct.check()?;
             bags.push(self.bags[node].iter().copied());
         }
         Ok(Attributes {
-            narrow: self.narrow.reordered(order, cancel)?,
-            medium: self.medium.reordered(order, cancel)?,
-            wide: self.wide.reordered(order, cancel)?,
+            narrow: self.narrow.reordered(order, ct)?,
+            medium: self.medium.reordered(order, ct)?,
+            wide: self.wide.reordered(order, ct)?,
             bags,
             fields: self.fields.clone(),
             tokens: self.tokens,
@@ -199,7 +200,8 @@ fn validate(nodes: usize, fields: &[Field]) -> Result<()> {
     Ok(())
 }
 
-pub struct Tally<'a> {
+/// Counts the holders of each token in a set of nodes.
+pub(crate) struct Tally<'a> {
     attributes: &'a Attributes,
     /// Counts from `zero` up. Clearing raises `zero` past them all, and so touches nothing.
     counts: Vec<u32>,

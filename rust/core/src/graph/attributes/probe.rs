@@ -1,4 +1,5 @@
-//! One set of tokens, laid out for comparison with many nodes.
+//! One set of tokens, laid out for comparison with many nodes. A node's pattern has a bit for each
+//! token that it shares: columns give 16 bits to a comparison, and bags one to a look-up.
 
 use super::block::BlockProbe;
 use super::{Attributes, Place};
@@ -144,7 +145,7 @@ mod tests {
 
     #[test]
     fn overlaps_match_set_intersections_in_every_layout() {
-        let (mut random, cancel, nodes) = (Random(1), CancelToken::default(), 30);
+        let (mut random, ct, nodes) = (Random(1), CancelToken::default(), 30);
         let sizes = [255, 256, 65_535, 65_536].repeat(70);
         let mut column = |&values: &u32| -> Vec<u32> {
             (0..nodes).map(|_| [0, values - 1, MISSING][random.below(3) as usize]).collect()
@@ -157,8 +158,8 @@ mod tests {
         (0..nodes).for_each(|_| bags.push((0..130).filter(|_| random.below(2) == 0)));
         fields.insert(5, Field { values: 130, codes: Codes::Bag(bags) });
 
-        let attributes = Attributes::new(nodes as usize, &fields, &cancel).unwrap();
-        let tokens = attributes.tokens_of(&Vec::from_iter(0..nodes), &cancel).unwrap();
+        let attributes = Attributes::new(nodes as usize, &fields, &ct).unwrap();
+        let tokens = attributes.tokens_of(&Vec::from_iter(0..nodes), &ct).unwrap();
         let (mut by_node, mut by_tokens) = (Probe::new(&attributes), Probe::new(&attributes));
         for u in 0..nodes {
             by_node.load_node(u);

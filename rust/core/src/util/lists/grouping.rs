@@ -17,13 +17,13 @@ impl<T: Copy + Default> Lists<T> {
     pub fn group(
         count: usize,
         pairs: impl Iterator<Item = (u32, T)> + Clone,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
-        let mut next = [tally(count, pairs.clone().map(|(list, _)| list), cancel)?];
+        let mut next = [tally(count, pairs.clone().map(|(list, _)| list), ct)?];
         let offsets = lay_out(&mut next);
         let mut items = vec![T::default(); offsets[count] as usize];
         let cells = Cell::from_mut(&mut items[..]).as_slice_of_cells();
-        place(pairs, &mut next[0], cells, Cell::set, cancel)?;
+        place(pairs, &mut next[0], cells, Cell::set, ct)?;
         Ok(Lists { offsets, items })
     }
 }
@@ -35,29 +35,29 @@ impl Lists {
         count: usize,
         len: usize,
         pairs_of: impl Fn(Range<usize>) -> Pairs + Sync,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let parts = parts(len, count);
         if parts.len() == 1 {
-            return Self::group(count, pairs_of(0..len), cancel);
+            return Self::group(count, pairs_of(0..len), ct);
         }
         let lists_of = |part: usize| pairs_of(parts[part].clone()).map(|(list, _)| list);
-        let mut next = parallel::map(parts.len(), 1, |part| tally(count, lists_of(part), cancel))?;
+        let mut next = parallel::map(parts.len(), 1, |part| tally(count, lists_of(part), ct))?;
         let offsets = lay_out(&mut next);
         // No two threads write one place. Atomics only let them share the array.
         let items =
             Vec::from_iter(vec![0; offsets[count] as usize].into_iter().map(AtomicU32::new));
         parallel::for_each(parts.into_iter().zip(next), |(rows, mut next)| {
-            place(pairs_of(rows), &mut next, &items, |cell, item| cell.store(item, Relaxed), cancel)
+            place(pairs_of(rows), &mut next, &items, |cell, item| cell.store(item, Relaxed), ct)
         })?;
         Ok(Lists { offsets, items: items.into_iter().map(AtomicU32::into_inner).collect() })
     }
 }
 
 /// How often each of `count` nodes is among `nodes`.
-pub fn occurrences(nodes: &[u32], count: usize, cancel: &CancelToken) -> Result<Vec<u32>> {
+pub fn occurrences(nodes: &[u32], count: usize, ct: &CancelToken) -> Result<Vec<u32>> {
     let parts = parts(nodes.len(), count);
-    let tally = |part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), cancel);
+    let tally = |part: usize| tally(count, nodes[parts[part].clone()].iter().copied(), ct);
     Ok(parallel::combine(parallel::map(parts.len(), 1, tally)?, u32::add))
 }
 
@@ -68,9 +68,9 @@ fn parts(len: usize, count: usize) -> Vec<Range<usize>> {
 }
 
 #[inline(always)]
-fn tally(count: usize, lists: impl Iterator<Item = u32>, cancel: &CancelToken) -> Result<Vec<u32>> {
+fn tally(count: usize, lists: impl Iterator<Item = u32>, ct: &CancelToken) -> Result<Vec<u32>> {
     let mut sizes = vec![0u32; count];
-    in_batches(lists, cancel, |batch| batch.iter().for_each(|&list| sizes[list as usize] += 1))?;
+    in_batches(lists, ct, |batch| batch.iter().for_each(|&list| sizes[list as usize] += 1))?;
     Ok(sizes)
 }
 
@@ -91,10 +91,10 @@ fn place<T: Copy + Default, Slot>(
     next: &mut [u32],
     slots: &[Slot],
     put: impl Fn(&Slot, T),
-    cancel: &CancelToken,
+    ct: &CancelToken,
 ) -> Result<()> {
     let is_cached = size_of_val(slots) < CACHE;
-    in_batches(pairs, cancel, |batch| {
+    in_batches(pairs, ct, |batch| {
         if !is_cached {
             batch.iter().for_each(|&(list, _)| prefetch(slots, next[list as usize] as usize));
         }
@@ -110,20 +110,20 @@ fn place<T: Copy + Default, Slot>(
 #[inline(always)]
 fn in_batches<T: Copy + Default>(
     items: impl Iterator<Item = T>,
-    cancel: &CancelToken,
+    ct: &CancelToken,
     mut visit: impl FnMut(&[T]),
 ) -> Result<()> {
     const BATCH: usize = 256;
     let mut batch = [T::default(); BATCH];
-    // Once it is stopped, what is left is only read. A fold runs faster than one that can end early.
+    // Once cancelled, it only reads what is left. A fold runs faster than one that can end early.
     let len = items.fold(0, |len, item| {
         batch[len % BATCH] = item;
-        if len % BATCH == BATCH - 1 && cancel.check().is_ok() {
+        if len % BATCH == BATCH - 1 && ct.check().is_ok() {
             visit(&batch);
         }
         len + 1
     });
-    cancel.check().map(|()| visit(&batch[..len % BATCH]))
+    ct.check().map(|()| visit(&batch[..len % BATCH]))
 }
 
 #[cfg(test)]
@@ -140,14 +140,14 @@ mod tests {
 
     #[test]
     fn threads_change_nothing() {
-        let (mut random, cancel) = (Random(4), CancelToken::default());
+        let (mut random, ct) = (Random(4), CancelToken::default());
         let lists = Vec::from_iter((0..100_001).map(|_| random.below(700)));
         let pairs_of = |rows: Range<usize>| rows.map(|row| (lists[row], row as u32));
-        let expected = Lists::group(700, pairs_of(0..lists.len()), &cancel).unwrap();
+        let expected = Lists::group(700, pairs_of(0..lists.len()), &ct).unwrap();
         on_threads(3, || {
-            assert_eq!(Lists::group_rows(700, lists.len(), pairs_of, &cancel).unwrap(), expected);
+            assert_eq!(Lists::group_rows(700, lists.len(), pairs_of, &ct).unwrap(), expected);
             let sizes = expected.iter().map(|list| list.len() as u32);
-            assert!(sizes.eq(occurrences(&lists, 700, &cancel).unwrap()));
+            assert!(sizes.eq(occurrences(&lists, 700, &ct).unwrap()));
         });
     }
 }

@@ -130,7 +130,7 @@ impl<T: Copy + Default + Send> Lists<T> {
         count: usize,
         new_scratch: impl Fn() -> Scratch + Sync,
         fill: impl Fn(&mut Scratch, u32, &mut Vec<T>) + Sync,
-        cancel: &CancelToken,
+        ct: &CancelToken,
     ) -> Result<Self> {
         const BLOCK: usize = 1024;
         // Blocks are joined a wave at a time, while they are in the cache.
@@ -150,7 +150,7 @@ impl<T: Copy + Default + Send> Lists<T> {
                 lists.into_iter().try_for_each(|list| {
                     fill(scratch, (wave.start + list) as u32, &mut block.items);
                     block.offsets.push(block.items.len() as u32);
-                    cancel.check()
+                    ct.check()
                 })
             })?;
             parallel::lock(&idle).extend(spaces);
@@ -194,18 +194,14 @@ impl<T: Copy + Default + Send> Lists<T> {
     }
 
     /// Applies `edit` to every list, in parallel.
-    pub fn edit_each(
-        &mut self,
-        cancel: &CancelToken,
-        edit: impl Fn(&mut [T]) + Sync,
-    ) -> Result<()> {
+    pub fn edit_each(&mut self, ct: &CancelToken, edit: impl Fn(&mut [T]) + Sync) -> Result<()> {
         let offsets = &self.offsets;
         parallel::for_each(blocks(offsets, &mut self.items, 2048), |(lists, block)| {
             offsets[lists.start..=lists.end].windows(2).try_for_each(|ends| {
                 let [start, end] =
                     [ends[0], ends[1]].map(|at| (at - offsets[lists.start]) as usize);
                 edit(&mut block[start..end]);
-                cancel.check()
+                ct.check()
             })
         })?;
         Ok(())
