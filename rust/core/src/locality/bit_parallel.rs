@@ -11,18 +11,18 @@ use crate::util::bits::{LANES, LaneCounts, Mask};
 use crate::{CancelToken, Result, parallel};
 
 pub fn count(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
-    let Query { balls, layers, sources } = query;
-    let mut values = vec![0.0; sources.len() * layers.len()];
-    let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * layers.len()));
+    let Query { balls, layers, sources, width } = query;
+    let mut values = vec![0.0; sources.len() * width];
+    let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * width));
     let scratch = || Membership::new(balls.node_count());
     parallel::for_each_with(jobs, scratch, |membership, (sources, rows)| {
         spread(membership, balls, sources, ct)?;
-        for (column, layer) in layers.iter().enumerate() {
+        for (column, layer) in (width - layers.len()..).zip(layers) {
             let totals = match layer.weights {
                 None => count_edges(&membership.masks, layer.edges, ct)?,
                 Some(weights) => sum_weights(&membership.masks, layer.edges, weights, ct)?,
             };
-            rows.chunks_mut(layers.len()).zip(totals).for_each(|(row, total)| row[column] = total);
+            rows.chunks_mut(width).zip(totals).for_each(|(row, total)| row[column] = total);
         }
         ct.report_steps(sources.len());
         Ok(())
@@ -43,7 +43,7 @@ pub fn is_cheaper(query: Query, ct: &CancelToken) -> Result<bool> {
     // Past this many steps, masks have mostly stopped changing.
     const BUSY_STEPS: u32 = 6;
 
-    let Query { balls, layers, sources } = query;
+    let Query { balls, layers, sources, .. } = query;
     let nodes = balls.node_count() as f64;
     let mut batch =
         nodes + balls.steps.items().len() as f64 * f64::from(balls.radius.min(BUSY_STEPS) - 1);

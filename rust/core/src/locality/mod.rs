@@ -53,6 +53,8 @@ struct Query<'a> {
     balls: &'a Balls,
     layers: &'a [Layer<'a>],
     sources: &'a [u32],
+    /// Of a row of the answer. The layers fill its last columns.
+    width: usize,
 }
 
 /// Takes the ball of each source in `graph`, and counts the edges within it in each of `counted`.
@@ -79,11 +81,6 @@ pub fn locality(
         sources.unwrap_or_default().iter().all(|&source| (source as usize) < nodes),
         "a chosen node is not in the graph"
     );
-    // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
-    if settings.radius == 1 && counted.len() > 1 && std::ptr::eq(counted[0], graph) {
-        let count = |graphs| locality(graph, graphs, sources, settings, ct);
-        return Ok(with_first_column(count(&counted[..1])?, count(&counted[1..])?, counted.len()));
-    }
     let layers = Vec::from_iter(counted.iter().map(|other| Layer {
         edges: other.edges(),
         weights: other.weights().filter(|_| settings.weighted),
@@ -106,30 +103,28 @@ pub fn locality(
         return triangles::closed_neighbourhoods(graph, ct);
     }
 
-    let sources = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
+    let centres = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
     let balls = Balls::new(graph, mode, settings.radius, ct)?;
-    let count = |sources: &[u32]| {
-        let query = Query { balls: &balls, layers: &layers, sources };
+    let count = |chosen: &[Layer], sources: &[u32]| {
+        let query = Query { balls: &balls, layers: chosen, sources, width: layers.len() };
         ct.report_stage("counting edges", sources.len());
         match bit_parallel::is_cheaper(query, ct)? {
             true => bit_parallel::count(query, ct),
             false => walk::count(query, ct),
         }
     };
+    // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
+    if settings.radius == 1 && layers.len() > 1 && std::ptr::eq(counted[0], graph) {
+        let own = locality(graph, &[graph], sources, settings, ct)?;
+        let mut values = count(&layers[1..], &centres)?;
+        values.iter_mut().step_by(layers.len()).zip(own).for_each(|(first, own)| *first = own);
+        return Ok(values);
+    }
     if settings.radius == 1 {
-        return count(&sources);
+        return count(&layers, &centres);
     }
-    let (distinct, places) = balls::distinct_sources(&balls, &sources, ct)?;
-    Ok(select_rows(count(&distinct)?, &places))
-}
-
-fn with_first_column(first: Vec<f64>, rest: Vec<f64>, width: usize) -> Vec<f64> {
-    let mut values = Vec::with_capacity(first.len() * width);
-    for (value, row) in first.into_iter().zip(rest.chunks(width - 1)) {
-        values.push(value);
-        values.extend_from_slice(row);
-    }
-    values
+    let (distinct, places) = balls::distinct_sources(&balls, &centres, ct)?;
+    Ok(select_rows(count(&layers, &distinct)?, &places))
 }
 
 #[cfg(test)]
@@ -180,7 +175,7 @@ mod tests {
             for layers in [&[plain][..], &[weighted], &[plain, weighted, plain]] {
                 let row = |&source: &u32| by_definition(&now, layers, source, radius, mode);
                 let expected: Vec<f64> = sources.iter().flat_map(row).collect();
-                let query = Query { balls: &balls, layers, sources: &sources };
+                let query = Query { balls: &balls, layers, sources: &sources, width: layers.len() };
                 for kernel in [walk::count, bit_parallel::count] {
                     let values = on_threads(3, || kernel(query, &ct));
                     assert_eq!(values.unwrap(), expected);
@@ -202,7 +197,8 @@ mod tests {
         let balls = Balls::new(graph, Mode::All, 1, &ct).unwrap();
         let layers = [Layer { edges: graph.edges(), weights: None }];
         let sources = &Vec::from_iter(0..graph.node_count() as u32);
-        let expected = walk::count(Query { balls: &balls, layers: &layers, sources }, &ct);
+        let expected =
+            walk::count(Query { balls: &balls, layers: &layers, sources, width: 1 }, &ct);
         assert_eq!(on_threads(4, || triangles::closed_neighbourhoods(graph, &ct)), expected);
     }
 }

@@ -222,8 +222,8 @@ impl Baseline {
 /// The score of `value` against a past of `len` values, of which those not listed are zero.
 #[inline]
 pub fn z_score(value: f64, listed: &[f64], len: usize) -> f64 {
-    let mut baseline = Baseline::default();
-    listed.iter().for_each(|&past| baseline.add(past));
+    let sum = listed.iter().fold(0.0, |sum, past| sum + past);
+    let mut baseline = Baseline { listed: listed.len() as f64, sum, scaled_squares: 0.0 };
     listed.iter().for_each(|&past| baseline.deviate(past, len));
     baseline.score(value, len)
 }

@@ -74,13 +74,14 @@ pub fn count(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
 }
 
 fn count_as<E: Entry>(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
-    let Query { balls, layers, sources } = query;
+    let Query { balls, layers, sources, width } = query;
     let lists = list_edges::<E>(balls, layers, ct)?;
-    let mut values = vec![0.0; sources.len() * layers.len()];
-    let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * layers.len()));
+    let mut values = vec![0.0; sources.len() * width];
+    let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * width));
     let scratch = || (Ball::new(balls.node_count()), GatherBuffer::default());
     parallel::for_each_with(jobs, scratch, |(ball, buffer), (sources, rows)| {
-        for (&source, row) in sources.iter().zip(rows.chunks_mut(layers.len())) {
+        for (&source, row) in sources.iter().zip(rows.chunks_mut(width)) {
+            let row = &mut row[width - layers.len()..];
             ball.centre_on(source, balls, ct)?;
             lists.gather(ball.members(), buffer, |entries| {
                 E::add_members(entries, &ball.is_member, row);

@@ -45,14 +45,19 @@ impl Activity {
 
 pub fn measure(graph: &Graph, is_new: &[bool], ct: &CancelToken) -> Result<Vec<Activity>> {
     let mut nodes = vec![Activity::default(); graph.node_count()];
-    for_each_arc(graph, ct, |edge, tail, head| {
-        let is_new = u32::from(is_new[edge]);
-        nodes[tail].volume += graph.weight(edge);
-        nodes[tail].contacts += 1;
-        nodes[tail].new_contacts += is_new;
-        nodes[head].senders += 1;
-        nodes[head].new_senders += is_new;
-    })?;
+    for_each_arc(
+        graph,
+        ct,
+        #[inline(always)]
+        |edge, tail, head| {
+            let is_new = u32::from(is_new[edge]);
+            nodes[tail].volume += graph.weight(edge);
+            nodes[tail].contacts += 1;
+            nodes[tail].new_contacts += is_new;
+            nodes[head].senders += 1;
+            nodes[head].new_senders += is_new;
+        },
+    )?;
     let way_back = u32::from(!graph.is_directed());
     for_each_arc(graph, ct, |_, tail, head| {
         nodes[tail].reach += nodes[head].contacts - way_back;

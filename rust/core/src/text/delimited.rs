@@ -25,6 +25,7 @@ const MOST_THREADS: usize = 8;
 const LONGEST_RECORD: usize = 2_000_000;
 
 pub struct ReadOptions {
+    /// ASCII, as is the mark of a comment.
     pub delimiter: u8,
     pub comment: Option<u8>,
     pub width: usize,
@@ -75,11 +76,8 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     options: &ReadOptions,
     ct: &CancelToken,
 ) -> Result<std::result::Result<Table, (usize, Fault)>> {
-    require!(
-        options.delimiter.is_ascii()
-            && options.ids.iter().chain(&options.texts).all(|&c| c < options.width),
-        "the options do not fit the file"
-    );
+    let mut columns = options.ids.iter().chain(&options.texts);
+    require!(columns.all(|&column| column < options.width), "a chosen column is not in the file");
     let relays = std::iter::repeat_with(channel).scan(channel().1, |before, (sender, receiver)| {
         Some((std::mem::replace(before, receiver), sender))
     });
@@ -123,8 +121,8 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let codes_of = |column: usize| {
         let mut codes = Vec::with_capacity(rows);
         for (_, worker, block) in &blocks {
-            codes
-                .extend(block.codes[column].iter().map(|&code| renumbered(code, &places[*worker])));
+            let places = &places[*worker];
+            codes.extend(block.codes[column].iter().map(|&code| renumbered(code, places)));
         }
         Ok(codes)
     };
@@ -173,10 +171,8 @@ fn read_block(
         if is_comment(records.cell(cells.start).as_bytes(), options.comment) {
             continue;
         }
-        if cells.len() != options.width
-            && (cells.len() < options.width
-                || cells.clone().skip(options.width).any(|c| !cell(c).is_empty()))
-        {
+        let mut extra = cells.start + options.width..cells.end;
+        if cells.len() < options.width || extra.any(|c| !cell(c).is_empty()) {
             return Ok(faulty(line, Fault::Ragged(cells.map(|c| cell(c).into_owned()).collect())));
         }
         if options.header.first().is_some_and(|name| *name == first)
