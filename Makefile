@@ -24,6 +24,7 @@ lint: $(VENV)/.test $(EXTENSION)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache --no-logo
 	$(BIN)/stubtest --concise oddgraph._core
 	cargo fmt --check
 	cargo clippy --locked --quiet --all-targets -- --deny warnings

@@ -19,7 +19,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 import oddgraph as og
 from detect_accuracy import HAS_DOMINANT, dominant, load
 from inputs import events, lfr, power_law, uniform
-from oddgraph._jobs import running
+from oddgraph._util.jobs import running
 from racing import RSCRIPT, Contender, InR, race
 from report import DATA, header, row
 from timing import duration, is_chosen, megabytes

@@ -14,6 +14,8 @@ from hypothesis import strategies as st
 
 import oddgraph as og
 from oddgraph import _core
+from oddgraph._methods.scan_statistic.settings import LocalitySettings
+from oddgraph._util.jobs import Job
 
 PAIR = [(0, 1)]
 GRAPH = og.Graph(PAIR, [[1], [2]])
@@ -187,14 +189,16 @@ def test_junk_in_several_arguments_raises_nothing_else(entry, data):
 
 
 def test_the_core_checks_what_it_is_given():
-    job, ids = (1, None), np.array([0, 9], np.uint32)
+    job, ids = Job(1, None), np.array([0, 9], np.uint32)
     for call in [
         lambda: _core.Graph(2, True, (ids, ids, None), job),
         lambda: _core.Graph(10, True, (ids, ids[:1], None), job),
         lambda: _core.Attributes(2, [(3, ids, None)], job),
         lambda: _core.Attributes(1, [(10, ids, ids)], job),
         lambda: _core.Series(10, True, (ids, ids, None), ids, 5, job),
-        lambda: _core.locality(GRAPH._core, GRAPH._core, ids, (1, "out", False), job),
+        lambda: _core.locality(
+            GRAPH._core, GRAPH._core, ids, LocalitySettings(1, "out", False), job
+        ),
     ]:
         with pytest.raises(og.InputError):
             call()

@@ -9,17 +9,17 @@ import polars as pl
 import pytest
 
 import oddgraph as og
-from oddgraph._blocks import plan, stored, survey
-from oddgraph._formats import parquet
+from oddgraph._events import blocks, stored, survey
+from oddgraph._io import parquet
 
 HOUR = 3600
 
 
 @pytest.fixture(autouse=True)
 def small_blocks(monkeypatch):
-    monkeypatch.setattr(plan, "EVENTS", 2000)
-    monkeypatch.setattr(plan, "_OWN_SHARE", 1)
-    monkeypatch.setattr(parquet, "STRETCH", 6000)
+    monkeypatch.setattr(blocks, "EVENTS", 2000)
+    monkeypatch.setattr(blocks, "_OWN_SHARE", 1)
+    monkeypatch.setattr(parquet, "FRAGMENT_ROWS", 6000)
     for module in survey, stored:
         monkeypatch.setattr(module, "STRIP", 16)
 
@@ -128,7 +128,7 @@ def test_other_processes_read_a_folder_themselves(folder):
 
 
 def test_a_large_log_stays_on_disk_by_default(folder, monkeypatch):
-    monkeypatch.setattr(og._readers, "_MOST_ROWS_IN_MEMORY", len(LOG) - 1)
+    monkeypatch.setattr("oddgraph._events.reading._MOST_ROWS_IN_MEMORY", len(LOG) - 1)
     summary = og.read_series(folder, window="1h").summary()
     assert summary.startswith("9,600 directed events")
     assert "left on disk" in summary

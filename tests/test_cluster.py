@@ -9,8 +9,9 @@ from click.testing import CliRunner
 from distributed import Client, LocalCluster
 
 import oddgraph as og
-from oddgraph._blocks import alerts, statistic
 from oddgraph._cli import main
+from oddgraph._methods.scan import blocks as alerts
+from oddgraph._methods.scan_statistic import method as statistic
 from test_blocks import LOG, assert_same_alerts, assert_same_statistics, small_blocks  # noqa: F401
 
 # Dask leaves the sockets of a killed worker to the garbage collector.

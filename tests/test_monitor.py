@@ -133,11 +133,11 @@ def test_a_bad_batch_changes_nothing_and_arrays_may_be_reused():
 
 
 def test_an_interrupted_monitor_is_not_saved(tmp_path, monkeypatch):
-    def interrupt(*_):
+    def interrupt(**_):
         raise KeyboardInterrupt
 
     monitor = og.Monitor(1)
-    monkeypatch.setattr("oddgraph._streaming.monitor.Verdicts", interrupt)
+    monkeypatch.setattr("oddgraph._methods.scan.stream.WindowScores", interrupt)
     with pytest.raises(KeyboardInterrupt):
         monitor.update(table(steady(5)))
     with pytest.raises(og.InputError, match="interrupted"):
@@ -169,8 +169,8 @@ def test_damaged_and_newer_files_are_refused(write):
         for content in good[:place], flipped:
             with pytest.raises(og.InputError, match="damaged"):
                 og.Monitor.load(write("state", content))
-    with pytest.raises(og.InputError, match=r"format 2, from a newer oddgraph"):
-        og.Monitor.load(write("state", good.replace(b"monitor 1", b"monitor 2", 1)))
+    with pytest.raises(og.InputError, match=r"format 3, from a newer oddgraph"):
+        og.Monitor.load(write("state", good.replace(b"monitor 1", b"monitor 3", 1)))
 
 
 def test_saving_spares_other_files_and_a_failure_spares_the_last_state(write, monkeypatch):

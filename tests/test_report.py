@@ -46,12 +46,6 @@ def too_short():
         return og.scan([[("ann", "bo")]] * 3)
 
 
-def without_its_series():
-    result = og.scan_statistic(LOG)
-    result._series = None
-    return result
-
-
 def in_paris():
     times = np.datetime64("2024-03-30", "h") + LOG["time"]
     return og.scan(og.GraphSeries(LOG | {"time": times}, window="1h", tz="Europe/Paris"))
@@ -72,7 +66,6 @@ CASES = {
     "nothing closed": (lambda: og.Monitor().flush(), "No window has closed"),
     "degrees": (lambda: og.scan_statistic(LOG, k=0, weighted=True), "weight of links of its own"),
     "no score": (lambda: og.scan_statistic(LOG, tau=99), "Nothing was scored"),
-    "no series": (without_its_series, "neighbourhoods are left out"),
 }
 
 

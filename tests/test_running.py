@@ -12,7 +12,9 @@ import numpy as np
 import pytest
 
 import oddgraph as og
-from oddgraph._database import connect, wait_for
+from oddgraph._io.database import connect, wait_for
+from oddgraph._methods.scan_statistic.settings import LocalitySettings
+from oddgraph._util.jobs import Job
 
 posix = pytest.mark.skipif(os.name != "posix", reason="needs fork and POSIX signals")
 
@@ -73,7 +75,7 @@ def test_ctrl_c_stops_the_table_reader():
 
 
 def test_no_bar_is_drawn_off_a_terminal(capsys, monkeypatch):
-    monkeypatch.setattr("oddgraph._jobs._QUIET_SECONDS", 0)
+    monkeypatch.setattr("oddgraph._util.jobs._QUIET_SECONDS", 0)
     og.locality(np.random.default_rng(0).integers(40_000, size=(200_000, 2)), k=3)
     assert capsys.readouterr() == ("", "")
 
@@ -94,11 +96,11 @@ def test_python_runs_while_a_kernel_does():
 
     thread = threading.Thread(target=lambda: kernel_is_running.wait() and other_thread_ran.set())
     thread.start()
-    interval = sys.getswitchinterval()
+    interval, far = sys.getswitchinterval(), LocalitySettings(5000, "all", False)
     sys.setswitchinterval(1000)
     try:
         with pytest.raises(DoneError):
-            og._core.locality(path._core, path._core, None, (5000, "all", False), (1, progress))
+            og._core.locality(path._core, path._core, None, far, Job(1, progress))
     finally:
         sys.setswitchinterval(interval)
         kernel_is_running.set()

@@ -116,7 +116,7 @@ def test_an_interrupt_stops_the_replicates(monkeypatch, has_executor):
         raise KeyboardInterrupt
 
     # Run to the end, these would take an hour.
-    monkeypatch.setattr("oddgraph._jobs.ProgressBar.__call__", interrupt)
+    monkeypatch.setattr("oddgraph._util.jobs.ProgressBar.__call__", interrupt)
     with ThreadPoolExecutor(1) as pool, pytest.raises(KeyboardInterrupt):
         theory.monte_carlo_power(
             LARGE, replicates=5_000_000, progress=True, executor=pool if has_executor else None

@@ -16,12 +16,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ._detect import detect
-from ._errors import InputError
-from ._graph import Graph, as_graph
-from ._mixedad import mixedad
-from ._optional import optional
-from ._results.nodes import NodeResult
+from ._graph.graph import Graph, as_graph
+from ._methods.communities.result import CommunityResult
+from ._methods.detect.method import detect
+from ._methods.mixedad.method import mixedad
+from ._util.errors import InputError, optional
 
 __all__ = ["Detector", "MixedAD"]
 
@@ -29,7 +28,7 @@ _BaseEstimator = optional("sklearn.base", "scikit-learn").BaseEstimator
 
 
 class _NodeEstimator(_BaseEstimator):  # type: ignore[misc, valid-type]
-    _run: Callable[..., NodeResult]
+    _run: Callable[..., CommunityResult]
 
     def fit(self, X: Any, y: Any = None, *, adjacency: Any = None) -> Self:
         """Judge every node.

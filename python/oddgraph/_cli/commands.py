@@ -9,10 +9,9 @@ import click
 from click.core import ParameterSource
 
 from .. import __version__
-from .._errors import InputError
-from .._optional import MissingLibraryError
+from .._util.errors import InputError, MissingLibraryError
+from .._util.text import printable
 from .options import (
-    READING,
     alert_options,
     attribute_options,
     end_options,
@@ -20,7 +19,6 @@ from .options import (
     scheduler_option,
     settle_shape,
     shape_options,
-    take,
     time_options,
 )
 
@@ -30,8 +28,6 @@ class _Commands(click.Group):
         try:
             return super().invoke(ctx)
         except (InputError, MissingLibraryError) as error:
-            from .summaries import printable
-
             raise click.ClickException(printable(error)) from None
 
 
@@ -158,19 +154,16 @@ def watch_command(
       oddgraph watch --window 1d --json < mail.csv
       tail -n +1 -f flows.csv | oddgraph watch --window 1min --state flows.state
     """
-    from .._jobs import running
-    from .watch import Watcher, open_monitor
+    from .._util.jobs import running
+    from .watch import Watcher, open_stream
 
+    settle_shape(options)
     source_of = click.get_current_context().get_parameter_source
     typed = {name for name in options if source_of(name) is not ParameterSource.DEFAULT}
-    reading = take(options, *READING, "time")
-    settle_shape(options)
-    given = {name: options[name] for name in options if name in typed - {"weight"}}
-    if typed & {"weight", "unweighted"}:
-        given["weights"] = options["weight"]
+    typed |= set() if options["weight"] is None else {"weight"}
     with running(n_jobs, False):
-        watcher = Watcher(open_monitor(state, given, n_jobs), state, output, as_json=as_json)
-        watcher.run(reading, skips_bad=skip_bad_lines, flushes=flush)
+        watcher = Watcher(open_stream(state, options, typed), state, output, as_json=as_json)
+        watcher.run(options, skips_bad=skip_bad_lines, flushes=flush)
 
 
 @main.command("scan-statistic", short_help="Run a scan statistic as published.")

@@ -7,17 +7,18 @@ from pathlib import Path
 import numpy as np
 
 from .. import simulate
-from .._alerts import scan
-from .._detect import detect
-from .._errors import InputError
-from .._inputs.columns import objects
-from .._mixedad import mixedad
-from .._readers import read_graph, read_series
-from .._results.wording import KIND_NAMES, window_names
-from .._results.writing import write_table
-from .._scan import scan_statistic
-from .._types import Array
-from .summaries import wrapped
+from .._events.reading import read_series
+from .._graph.files.reading import read_graph
+from .._io.writing import write_table
+from .._methods.communities.phrases import KIND_NAMES
+from .._methods.detect.method import detect
+from .._methods.mixedad.method import mixedad
+from .._methods.scan.method import scan
+from .._methods.scan_statistic.method import scan_statistic
+from .._table.times import window_names
+from .._util.arrays import Array, objects
+from .._util.errors import InputError
+from .._util.text import wrapped
 
 _ATTRIBUTES = (
     *("bank", "browser", "carrier", "city", "club", "course", "device", "employer", "forum"),
@@ -81,7 +82,9 @@ def _attributed_demo(edges: Path, nodes: Path, seed: int) -> list[str]:
     result, published = detect(graph), mixedad(graph)
     lines = [
         "Which nodes are odd? (detect)",
-        *wrapped(f"{graph._contents()}. {_NOISE:.0%} of the usual values are wrong.", "  "),
+        *wrapped(
+            f"{graph.summary().splitlines()[0]}. {_NOISE:.0%} of the usual values are wrong.", "  "
+        ),
         "",
         f"  {'':<8}{'planted':>8}{'found':>8}{'correct':>9}",
     ]
@@ -105,20 +108,20 @@ def _events_demo(events: Path, seed: int) -> list[str]:
 
     series = read_series(events, window="1d")
     result, published = scan(series), scan_statistic(series)
-    [planted_day] = window_names(series.start[[planted.window]], series._zone)
+    [planted_day] = window_names(series.start[[planted.window]], result.zone)
     group = ", ".join(_named("user", planted.group))
     lines = [
         "When did something odd happen, and around whom? (scan)",
-        *wrapped(f"{series._contents()}.", "  "),
+        *wrapped(f"{series.summary().splitlines()[0]}.", "  "),
         "",
         *wrapped(f"{planted_day}, chatter among {group}", "  planted  "),
     ]
     for incident in result.incidents:
-        [day] = window_names(series.start[incident.windows[:1]], series._zone)
+        [day] = window_names(series.start[incident.windows[:1]], result.zone)
         suspects = ", ".join(map(str, incident.nodes))
         lines += wrapped(f"{day}, p = {incident.p_value:.2g}, around {suspects}", "  alert    ")
         lines += wrapped(incident.reason, " " * 11)
     [best] = published.top(1)
-    [day] = window_names(series.start[[best]], series._zone)
+    [day] = window_names(series.start[[best]], result.zone)
     peak = f"The scan statistic as published peaks on {day}, around {published.node[best]}."
     return [*lines, "", *wrapped(peak, "  ")]

@@ -6,8 +6,8 @@ from typing import Any, TypeAlias
 
 import click
 
-from .._inputs.attribute_types import TYPES
-from .._inputs.ids import SIDES
+from .._graph.attributes.inference import TYPES
+from .._graph.ids import SIDES
 
 READING = ("source", "target", "decimal", "day_first")
 

@@ -5,110 +5,123 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 from threading import Event
 from typing import Any
 
 import click
 
-from .._errors import InputError
-from .._inputs.durations import spelled
-from .._inputs.events import Events
-from .._results.scan import TOO_SHORT, ScanResult
-from .._streaming.monitor import Monitor
-from .._streaming.replay import Replay
-from .._words import counted
-from .lines import arriving_lines
-from .summaries import wrapped
-from .watch_input import EventReader
-from .watch_output import WindowLog, alert_text, show
+from .._methods.scan.replay import Replay
+from .._methods.scan.result import TOO_SHORT, ScanResult
+from .._methods.scan.state_file import read_state, write_state
+from .._methods.scan.stream import Stream, monitor_settings
+from .._table.durations import spelled
+from .._table.schema import Schema
+from .._util.errors import InputError
+from .._util.text import printable, wrapped
+from .._util.words import counted
+from .options import READING, take
+from .watch_input import LineReader, arriving_lines
+from .watch_output import WindowLog, show
 
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
+_SCHEMA_OPTIONS = (*READING, "time", "weight", "by", "tz")
 _SETTINGS = {
-    "window": "width",
-    "tz": "zone",
-    "ignore": "alerts.ignored",
-    **{name: f"alerts.{name}" for name in ("alpha", "period", "clean_until")},
+    "window": "settings.width",
+    "ignore": "settings.alerts.ignored",
+    **{name: f"settings.alerts.{name}" for name in ("alpha", "period", "clean_until")},
+    **{name: f"reader.schema.{name}" for name in ("weight", "by", "tz")},
 }
 
 
-def open_monitor(state: str | None, given: dict[str, Any], n_jobs: int | None) -> Monitor:
-    """`given` holds only the options that the user typed."""
+def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> Stream:
+    """`options` are those of `Monitor`, of which the user has `typed` some."""
+
+    def fresh(options: dict[str, Any], schema: Schema) -> Stream:
+        schema = schema.with_options(**{name: options[name] for name in _SCHEMA_OPTIONS})
+        timing = itemgetter("window", "origin", "lateness")(options)
+        alerting = itemgetter("alpha", "period", "ignore", "clean_until")(options)
+        shape = options["directed"], bool(options["bipartite"])
+        return Stream.fresh(monitor_settings(schema, timing, alerting, shape), schema)
+
     if state is None or not Path(state).expanduser().exists():
-        if "window" not in given:
+        if "window" not in typed:
             raise InputError("give the length of a window, such as --window 1min")
-        return Monitor(**given, n_jobs=n_jobs, progress=False)
-    monitor = Monitor.load(state, n_jobs=n_jobs, progress=False)
-    saved = monitor._settings
-    context: dict[str, Any] = {
-        "window": spelled(saved.width),
-        "tz": saved.zone,
-        "bipartite": saved.bipartite,
-    }
-    wanted = Monitor(**context | given)._settings
-    for name in given:
-        setting = attrgetter(_SETTINGS.get(name, name))
+        return fresh(options, Schema())
+    saved = read_state(state)
+    schema, settings = saved.reader.schema, saved.settings
+    context = {"window": spelled(settings.width), "tz": schema.tz, "bipartite": settings.bipartite}
+    wanted = fresh(options | {name: context[name] for name in context.keys() - typed}, schema)
+    # Events that had no weights were counted, so --unweighted changes nothing for them.
+    is_unchanged = {"weight"} if (schema.weight, options["weight"]) == (None, False) else set()
+    for name in sorted(typed - {*READING, "time", *is_unchanged}):
+        setting = attrgetter(_SETTINGS.get(name, f"settings.{name}"))
         if setting(wanted) != setting(saved):
             raise InputError(
                 f"{state} was started with another setting of {name}; "
                 "leave that option out, or use a new state file"
             )
-    return monitor
+    return saved
 
 
 class Watcher:
     def __init__(
-        self, monitor: Monitor, state: str | None, output: str | None, *, as_json: bool
+        self, stream: Stream, state: str | None, output: str | None, *, as_json: bool
     ) -> None:
-        self._monitor, self._state, self._as_json = monitor, state, as_json
-        self._notes = monitor._state.notes
+        self._stream, self._state, self._as_json = stream, state, as_json
+        self._notes = stream.notes
         inputs = [] if state is None else [state]
         self._log = None if output is None else WindowLog(output, self._notes.get("output"), inputs)
         self._is_saved, self._save_due = False, 0.0
-        self._reported_late = monitor.dropped_late
+        self._reported_late, self._notice = stream.late, ""
 
-    def run(self, reading: dict[str, Any], *, skips_bad: bool, flushes: bool) -> None:
-        monitor, saved = self._monitor, self._notes.get("columns", {})
-        reading = {name: saved.get(name) if own is None else own for name, own in reading.items()}
-        reader = EventReader(monitor, reading, skips_bad)
-        replay = Replay(monitor._state, was_cut_off=self._notes.get("is_running", False))
-        self._notes |= {"columns": reading, "is_running": True}
+    def run(self, options: dict[str, Any], *, skips_bad: bool, flushes: bool) -> None:
+        stream, lines = self._stream, LineReader(self._stream.reader, skips_bad)
+        was_cut_off, self._notes["is_running"] = self._notes.get("is_running", False), True
+        self._publish(stream.settle(**take(options, *READING, "time", "weight")))
+        replay = Replay(stream, was_cut_off=was_cut_off)
         self._commit("")
         with _stop_requests() as stop:
-            for batch in self._batches(reader, stop):
-                self._publish(monitor._take(replay.unseen(batch)))
-            if not stop.is_set():
-                self._notes["is_running"] = False
-                if flushes or self._state is None:
-                    self._publish(monitor.flush())
+            for result in self._results(lines, replay, stop, flushes=flushes):
+                self._publish(result)
             self._commit("")
-        self._sign_off(replay.skipped, reader.bad_lines)
+        self._sign_off(replay.skipped, lines.bad_lines)
         if stop.is_set():
             raise click.Abort
 
-    def _batches(self, reader: EventReader, stop: Event) -> Iterator[Events]:
-        """The batches of standard input. The state is saved now and then, and at a bad line."""
+    def _results(
+        self, lines: LineReader, replay: Replay, stop: Event, *, flushes: bool
+    ) -> Iterator[ScanResult]:
+        """One for each batch of standard input. The state is saved now and then, and at a fault."""
         try:
-            for lines in arriving_lines(sys.stdin.buffer):
-                yield from reader.read(lines)
+            for arrived in arriving_lines(sys.stdin.buffer):
+                for batch in lines.read(arrived):
+                    yield self._stream.take(batch, replay.count_seen(batch))
                 if stop.is_set():
                     return
                 if not self._is_saved and time.monotonic() > self._save_due:
                     self._commit("")
+            lines.finish()
+            self._notes["is_running"] = False
+            if flushes or self._state is None:
+                yield self._stream.flush()
         except InputError:
             self._commit("")
             raise
 
     def _publish(self, result: ScanResult) -> None:
         self._is_saved = False
-        if late := self._monitor.dropped_late - self._reported_late:
+        if late := self._stream.late - self._reported_late:
             self._reported_late += late
             click.echo(f"Dropped {counted(late, 'late event')}; see --lateness.", err=True)
+        if (notice := self._stream.reader.notice) and not self._notice:
+            click.echo(printable(notice), err=True)
+        self._notice = notice
         if not len(result):
             return
         rows = self._log.append(result) if self._log else ""
-        text = rows or alert_text(result, as_json=self._as_json)
+        text = rows or "".join(f"{line}\n" for line in result.alert_lines(as_json=self._as_json))
         if text or self._log:
             self._commit(text)
 
@@ -119,24 +132,24 @@ class Watcher:
         began = time.monotonic()
         if self._log and self._log.mark:
             self._notes["output"] = self._log.mark
-        self._monitor._save(self._state, lambda: show(text))
+        write_state(self._stream, self._state, lambda: show(text))
         now = time.monotonic()
         self._is_saved = True
         self._save_due = now + max(_LEAST_SECONDS_BETWEEN_SAVES, 10 * (now - began))
         return None
 
     def _sign_off(self, replayed: int, bad: int) -> None:
-        monitor = self._monitor
+        stream = self._stream
         notes = {
             f"{counted(replayed, 'replayed event')} skipped": replayed,
             f"{counted(bad, 'bad line')} skipped": bad,
         }
         text = (
-            "; ".join([monitor.summary(), *(note for note, count in notes.items() if count)]) + "."
+            "; ".join([stream.summary(), *(note for note, count in notes.items() if count)]) + "."
         )
-        if monitor.waiting and self._state is not None:
+        if stream.waiting and self._state is not None:
             text += " Open windows stay in the state file; --flush closes them."
-        if monitor._state.is_warming_up:
+        if stream.is_warming_up:
             text += f" So far {TOO_SHORT}."
         click.echo("\n".join(wrapped(text)), err=True)
 

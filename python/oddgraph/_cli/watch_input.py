@@ -1,62 +1,83 @@
-"""Turns batches of lines, CSV or JSON Lines, into a monitor's events."""
+"""Turns the lines of a stream, CSV or JSON Lines, into a monitor's batches as they arrive."""
 
 import codecs
 import re
 from collections.abc import Iterator
-from typing import Any
+from contextlib import suppress
+from queue import Empty, Queue
+from threading import Thread
+from typing import BinaryIO, Literal
 
 import click
 
-from .._errors import InputError
-from .._formats.data_file import DataFile
-from .._formats.request import Request
-from .._formats.tables import read_table
-from .._inputs.events import Events, table_events
-from .._streaming.monitor import Monitor
-from .summaries import printable
+from .._events.batches import Batch, BatchReader
+from .._io.data_file import DataFile
+from .._io.delimited import LONGEST_LINE, load_rows, with_line_feeds
+from .._io.layout import Layout, find_layout
+from .._io.reading import read_table
+from .._io.request import Request
+from .._util.errors import InputError
+from .._util.text import printable
 
 _ORIGIN = "standard input"
+_MOST_LINES_ABOVE = 50
+_CHUNK = 1 << 16
+_MOST_CHUNKS = 128
+_PATIENCE_SECONDS = 0.2
 
 
-class EventReader:
-    """Each batch goes through the reader of files, so a stream and a file mean the same."""
+class LineReader:
+    """It finds the layout once, as in a file, and then reads every batch by it."""
 
-    def __init__(self, monitor: Monitor, options: dict[str, Any], skips_bad: bool) -> None:
-        self._monitor, self._options, self._skips_bad = monitor, options, skips_bad
-        self._header: bytes | None = None
-        """Empty for JSON Lines."""
-        self._lines = 0
-        self.bad_lines = 0
+    def __init__(self, reader: BatchReader, skips_bad: bool) -> None:
+        self._reader, self._skips_bad = reader, skips_bad
+        self._layout: Layout | Literal["json"] | None = None
+        self._head, self._lines, self.bad_lines = b"", 0, 0
 
-    def read(self, lines: bytes) -> Iterator[Events]:
-        if self._header is None:
-            text = lines.removeprefix(codecs.BOM_UTF8).lstrip()
-            self._lines += lines.count(b"\n") - text.count(b"\n")
-            if not text:
-                return
-            lines, self._header = text, b""
-            if not text.startswith(b"{"):
-                header, _, lines = text.partition(b"\n")
-                self._header, self._lines = header + b"\n", self._lines + 1
-                self._parse(b"")
+    def read(self, lines: bytes) -> Iterator[Batch]:
+        """Each batch must be taken before the next is asked for, since it may narrow the schema."""
+        if self._layout is None and lines:
+            self._head = (self._head + lines).removeprefix(codecs.BOM_UTF8)
+            lines = self._below_header(is_last=self._head.count(b"\n") > _MOST_LINES_ABOVE)
         yield from self._read_or_split(lines)
 
-    def _read_or_split(self, lines: bytes) -> Iterator[Events]:
-        """Halves a batch that fails, so that no good line is lost with a bad one."""
-        count = lines.count(b"\n")
+    def finish(self) -> None:
+        if self._layout is None:
+            self._below_header(is_last=True)
+
+    def _below_header(self, *, is_last: bool) -> bytes:
+        """Nothing, while what has come may be only titles and comments."""
+        if self._head.lstrip().startswith(b"{"):
+            self._layout = "json"
+            return self._head
+        lines, request = self._head.splitlines(keepends=True), self._request()
+        head = [line.decode(errors="replace") for line in lines[:5000]]
+        if (layout := find_layout(head, request, None)) is None:
+            return b""
         try:
-            events = self._parse(lines) if lines.strip() else None
+            load_rows(iter([]), layout, DataFile(_ORIGIN, None), request)
+        except InputError:
+            if is_last or request.is_header(layout.names):
+                raise
+            return b""
+        self._layout, self._lines = layout, layout.first_line
+        return b"".join(lines[layout.first_line :])
+
+    def _read_or_split(self, lines: bytes) -> Iterator[Batch]:
+        """Halves a batch that fails, so that no good line is lost with a bad one."""
+        count, batch = lines.count(b"\n"), None
+        try:
+            batch = self._parse(lines) if lines.strip() else None
         except InputError as error:
             if count > 1:
                 middle = lines.rfind(b"\n", 0, len(lines) // 2) + 1 or lines.index(b"\n") + 1
                 yield from self._read_or_split(lines[:middle])
                 yield from self._read_or_split(lines[middle:])
                 return
-            events = None
             self._refuse(re.sub(rf"^{_ORIGIN}(, (row|line) \d+)?:? ", "", str(error)))
         self._lines += count
-        if events is not None:
-            yield events
+        if batch is not None:
+            yield batch
 
     def _refuse(self, cause: str) -> None:
         message = f"{_ORIGIN}, line {self._lines + 1}: {cause}"
@@ -65,15 +86,50 @@ class EventReader:
         self.bad_lines += 1
         click.echo(f"Skipped {printable(message)}", err=True)
 
-    def _parse(self, lines: bytes) -> Events | None:
-        settings, options = self._monitor._settings, self._options
-        source, target, time = (options[role] for role in ("source", "target", "time"))
-        chosen = options | {"weight": settings.weights, "by": settings.by}
-        request = Request("events", chosen, True, None, options["decimal"], options["day_first"])
-        file = DataFile(
-            _ORIGIN, None, (self._header or b"") + lines, "text" if self._header else "json"
-        )
-        table = read_table(file, request)
-        return self._monitor._read(
-            table_events(table, source, target, time, settings.weights, settings.by)
-        )
+    def _request(self) -> Request:
+        return Request("events", self._reader.schema, header=True)
+
+    def _parse(self, lines: bytes) -> Batch | None:
+        file = DataFile(_ORIGIN, None, lines, "json")
+        if not isinstance(self._layout, Layout):
+            return self._reader.read(read_table(file, self._request()))
+        try:
+            return self._reader.read(load_rows(iter([lines]), self._layout, file, self._request()))
+        except UnicodeError:
+            file.fail("this is not text in UTF-8; convert the stream, for example with iconv")
+
+
+def arriving_lines(stream: BinaryIO) -> Iterator[bytes]:
+    """Whole lines. While the stream is silent it yields nothing, several times a second."""
+    chunks: Queue[bytes | OSError] = Queue(_MOST_CHUNKS)
+    Thread(target=_pump, args=(stream, chunks), daemon=True).start()
+    rest, has_ended, follows_return = b"", False, False
+    while not has_ended:
+        arrived = [rest]
+        with suppress(Empty):
+            while len(arrived) <= _MOST_CHUNKS and not has_ended:
+                chunk = chunks.get(len(arrived) == 1, _PATIENCE_SECONDS)
+                if isinstance(chunk, OSError):
+                    raise InputError(f"cannot read standard input: {chunk.strerror}")
+                arrived.append(chunk)
+                has_ended = not chunk
+        # A carriage return has ended its line already, so a line feed after it is not another.
+        text = b"".join(arrived).removeprefix(b"\n" * follows_return)
+        follows_return = text.endswith(b"\r") or (follows_return and len(arrived) == 1)
+        lines, newline, rest = with_line_feeds(text).rpartition(b"\n")
+        yield lines + newline
+        if len(rest) > LONGEST_LINE:
+            raise InputError(f"standard input has a line of over {LONGEST_LINE:,} bytes")
+    if rest:
+        yield rest + b"\n"
+
+
+def _pump(stream: BinaryIO, chunks: "Queue[bytes | OSError]") -> None:
+    # A buffered read would wait for a full chunk, and hold a lock that Python needs to exit.
+    raw = getattr(stream, "raw", stream)
+    try:
+        while chunk := raw.read(_CHUNK):
+            chunks.put(chunk)
+        chunks.put(b"")
+    except OSError as error:
+        chunks.put(error)

@@ -1,6 +1,5 @@
 """Where `watch` sends its findings: alerts to standard output, and every window to a file."""
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -9,31 +8,9 @@ from typing import Any
 
 import click
 
-from .._errors import InputError
-from .._results.scan import ScanResult
-from .._results.writing import check_output, format_times
-from .summaries import alert_line
-
-
-def alert_text(result: ScanResult, *, as_json: bool) -> str:
-    describe = _alert_json if as_json else alert_line
-    return "".join(f"{describe(result, window)}\n" for window in result._alerts)
-
-
-def _alert_json(result: ScanResult, window: int) -> str:
-    start, suspects = result.start[[window]], result.explain(window)
-    return json.dumps(
-        {
-            "start": format_times(start, result._zone)[0]
-            if start.dtype.kind == "M"
-            else start.item(),
-            "score": result.score[window],
-            "p_value": result.p_value[window],
-            "incident": result._alerts[window].incident,
-            "suspects": result.suspects(window),
-            "reasons": list(map(str, suspects)),
-        }
-    )
+from .._io.writing import check_output
+from .._methods.scan.result import ScanResult
+from .._util.errors import InputError
 
 
 def show(text: str) -> None:

@@ -9,12 +9,11 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from .._checks import check_flag
-from .._errors import InputError
-from .._files import check_path, replacing
-from .._jobs import _is_watched
-from .._optional import optional
-from .._types import Array, FilePath
+from .._util.arrays import Array
+from .._util.checks import check_flag
+from .._util.errors import InputError, optional
+from .._util.files import FilePath, check_path, replacing
+from .._util.jobs import is_watched
 
 _SCHEMES = ("http://", "https://")
 
@@ -33,7 +32,7 @@ class Cache:
         if not (mirror is None or (isinstance(mirror, str) and mirror.startswith(_SCHEMES))):
             raise InputError(f"mirror must be an http or https address, not {mirror!r}")
         self._pooch, self._mirror = optional("pooch"), mirror
-        self._draws_bar = _is_watched() if progress is None else check_flag("progress", progress)
+        self._draws_bar = is_watched() if progress is None else check_flag("progress", progress)
         default = os.environ.get("ODDGRAPH_CACHE") or self._pooch.os_cache("oddgraph")
         self._folder = check_path(default if folder is None else folder).absolute()
 

@@ -6,11 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from .._graph import Graph
-from .._optional import optional
-from .._readers import read_graph
-from .._series import GraphSeries
-from .._types import Array, FilePath
+from .._events.series import GraphSeries
+from .._graph.files.reading import read_graph
+from .._graph.graph import Graph
+from .._util.arrays import Array
+from .._util.errors import optional
+from .._util.files import FilePath
 from ._cache import Cache, Source
 
 _GITHUB = "https://raw.githubusercontent.com"

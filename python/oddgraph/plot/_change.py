@@ -1,15 +1,16 @@
 """A node's neighbourhood before and during an odd window, with each neighbour in one place."""
 
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._types import Array
-from .._words import counted, node_name
-from ._focus import AlertFocus, Focus, window_name
-from ._layouts import MOST_DRAWN, RINGED, Layout, Stroke, Tree, Wheel
-from ._links import Links, distinct, fair_sample
-from ._style import BLUE, CENTRE, GREY, MUTED, RED, Frame, Mark, Sheet, shortened
+from .._findings.pictures import Change, Snapshot
+from .._graph.edge_index import EdgeIndex
+from .._util.arrays import Array, distinct
+from .._util.text import shortened
+from .._util.words import counted, node_name
+from ._layouts import MOST_DRAWN, RINGED, Layout, Stroke, Tree, Wheel, fair_sample
+from ._style import BLUE, CENTRE, GREY, MUTED, RED, Canvas, Frame, Mark
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -20,29 +21,21 @@ _KNOWN, _NEW = Stroke(GREY, (0, (3, 1.6)), 1.0), Stroke(RED, "solid", 1.0)
 _CONTACT, _ONWARD, _ABSENT = Mark(BLUE, "o"), Mark(MUTED, "s"), Mark(GREY, "o")
 
 
-class Panel(NamedTuple):
-    title: str
-    centre: complex
-    links: Links
-    is_new: Array
+def draw(ax: "Axes", picture: Change) -> None:
+    _Drawing(Canvas(ax, FRAME), picture).draw()
 
 
-def draw(ax: "Axes", focus: Focus) -> None:
-    Change(Sheet(ax, FRAME), focus).draw()
-
-
-class Change:
-    def __init__(self, sheet: Sheet, focus: Focus) -> None:
-        self._sheet, self._focus, self._node = sheet, focus, focus.number
-        self._panels = _panels(focus)
-        self._suspects = np.empty(0, np.uint32)
-        if isinstance(focus, AlertFocus):
-            rows = focus.result._alerts[focus.window].suspects
-            self._suspects = np.array([row[0] for row in rows], np.uint32)
+class _Drawing:
+    def __init__(self, canvas: Canvas, picture: Change) -> None:
+        self._canvas, self._picture, self._node = canvas, picture, picture.node
+        self._panels = [
+            own for own in (picture.during, picture.before) if isinstance(own, Snapshot)
+        ]
+        self._suspects = np.array(picture.suspects, np.uint32)
         # Past one step, only the links that the measure follows are of interest.
-        self._mode = focus.mode if focus.steps > 1 else "all"
+        self._mode = picture.mode if picture.steps > 1 else "all"
         groups = self._contacts()
-        self._onward = self._branches(groups) if focus.steps > 1 else {}
+        self._onward = self._branches(groups) if picture.steps > 1 else {}
         self._groups = fair_sample(groups, MOST_DRAWN)
         seated = (
             [np.array(list(self._onward)), *self._onward.values()] if self._onward else self._groups
@@ -51,13 +44,13 @@ class Change:
 
     def _contacts(self) -> list[Array]:
         """Those that it gained, kept and lost, each with the most telling first."""
-        node, links = self._node, self._panels[0].links
-        now = links.neighbours(node, self._focus.mode)
+        node, links = self._node, self._panels[0].edges
+        now = links.neighbours(node, self._picture.mode)
         now = distinct(np.append(now, links.neighbours(node, self._mode)))
         past = np.concatenate(
-            [now[:0], *(p.links.neighbours(node, self._mode) for p in self._panels[1:])]
+            [now[:0], *(p.edges.neighbours(node, self._mode) for p in self._panels[1:])]
         )
-        if self._focus.steps > 1:
+        if self._picture.steps > 1:
             near = np.sort(links.beyond(now, self._mode)[0])
             weight = near.searchsorted(now, "right") - near.searchsorted(now)
         else:
@@ -69,7 +62,7 @@ class Change:
     def _branches(self, groups: list[Array]) -> dict[int, Array]:
         """A few contacts, each with a few of its own. Empty if none of them leads further."""
         contacts = np.concatenate(fair_sample(groups, Tree.MOST_CONTACTS))
-        steps = [panel.links.beyond(contacts, self._mode) for panel in self._panels]
+        steps = [panel.edges.beyond(contacts, self._mode) for panel in self._panels]
         near, far = (np.concatenate(ends) for ends in zip(*steps, strict=True))
         taken, onward = np.concatenate([[self._node], *groups]), []
         for contact in contacts:
@@ -80,64 +73,60 @@ class Change:
         return dict(zip(contacts.tolist(), fair_sample(onward, Tree.MOST_ONWARD), strict=True))
 
     def draw(self) -> None:
-        sheet, focus = self._sheet, self._focus
-        sheet.text(0.05, 0.14, f"Around {shortened(focus.name, 30)}", 10)
-        if len(self._panels) == 1:
-            why = (
-                "No earlier window has events"
-                if focus.has_past
-                else "Earlier windows were not kept"
-            )
-            sheet.text(_BEFORE.real, 0.14, "Before", 10, ha="center")
-            sheet.text(_BEFORE.real, _BEFORE.imag, why, color=MUTED, ha="center")
+        canvas, picture = self._canvas, self._picture
+        canvas.text(0.05, 0.14, f"Around {shortened(picture.name, 30)}", 10)
+        if isinstance(why := picture.before, str):
+            canvas.text(_BEFORE.real, 0.14, "Before", 10, ha="center")
+            canvas.text(_BEFORE.real, _BEFORE.imag, why, color=MUTED, ha="center")
         everyone = np.append(self._drawn, self._node)
-        weights = np.concatenate([p.links.weights[p.links.among(everyone)] for p in self._panels])
-        for panel in self._panels:
-            self._draw_panel(panel, np.abs(weights).max(initial=0) * focus.weighs)
+        weights = np.concatenate([p.edges.weights[p.edges.among(everyone)] for p in self._panels])
+        for panel, side in zip(self._panels, (_DURING, _BEFORE), strict=False):
+            self._draw_panel(panel, side, np.abs(weights).max(initial=0) * picture.weighs)
         self._draw_key()
 
-    def _draw_panel(self, panel: Panel, heaviest: float) -> None:
-        sheet, node, drawn, links = self._sheet, self._node, self._drawn, panel.links
+    def _draw_panel(self, panel: Snapshot, centre: complex, heaviest: float) -> None:
+        canvas, node, drawn, links = self._canvas, self._node, self._drawn, panel.edges
         contacts = links.neighbours(node, self._mode)
         near, far = drawn[np.isin(drawn, contacts)], drawn[:0]
         layout: Layout
         if self._onward:
-            layout = Tree(sheet, node, panel.centre, self._onward)
+            layout = Tree(canvas, node, centre, self._onward)
             for contact in near.tolist():
                 own = self._onward[contact]
                 far = np.append(far, own[np.isin(own, links.neighbours(contact, self._mode))])
         else:
-            layout = Wheel(sheet, node, panel.centre, self._groups)
-        present, cast = np.append(near, far), self._focus.cast
+            layout = Wheel(canvas, node, centre, self._groups)
+        present, picture = np.append(near, far), self._picture
         edges = links.among(np.append(present, node))
         for stroke, is_new in (_KNOWN, False), (_NEW, True):
             chosen = links.take(edges[panel.is_new[edges] == is_new])
-            layout.join(chosen, stroke, directed=cast.directed, heaviest=heaviest)
+            layout.join(chosen, stroke, directed=picture.directed, heaviest=heaviest)
         layout.dots(drawn[~np.isin(drawn, present)], _ABSENT, size=2.5)
         layout.dots(near, _CONTACT)
         layout.dots(far, _ONWARD, size=6)
         layout.dots(present[np.isin(present, self._suspects)], _CONTACT, **RINGED)
-        layout.label(present, list(map(node_name, cast.names(present))))
+        layout.label(present, list(map(node_name, picture.names(present))))
+        title = f"{'Before' if centre == _BEFORE else 'During'}: {panel.when}"
         note = self._note(links, contacts, len(present))
-        sheet.text(panel.centre.real, 0.14, panel.title, 10, ha="center")
-        sheet.text(panel.centre.real, 0.34, note, 8.5, color=MUTED, ha="center")
+        canvas.text(centre.real, 0.14, title, 10, ha="center")
+        canvas.text(centre.real, 0.34, note, 8.5, color=MUTED, ha="center")
 
-    def _note(self, links: Links, contacts: Array, drawn: int) -> str:
+    def _note(self, links: EdgeIndex, contacts: Array, drawn: int) -> str:
         """How much there is, and how much of it is drawn."""
         if not (total := len(contacts)):
             return "no contacts"
         note = counted(total, "contact")
-        if self._focus.steps > 1:
+        if self._picture.steps > 1:
             onward = links.beyond(contacts, self._mode)[1]
             total += len(distinct(onward, without=np.append(contacts, self._node)))
             note += f", and {counted(total - len(contacts), 'node')} one step further"
-        elif self._focus.cast.directed:
-            sent, received = (len(links.at(self._node, way)) for way in ("out", "in"))
+        elif self._picture.directed:
+            sent, received = (len(links.touching([self._node], way)) for way in ("out", "in"))
             note += f" (to {sent:,}, from {received:,})"
         return note + f"; {drawn} drawn" * (drawn < total)
 
     def _draw_key(self) -> None:
-        sheet, focus = self._sheet, self._focus
+        canvas, picture = self._canvas, self._picture
         dots: list[tuple[str, Mark, dict[str, Any]]] = [
             ("this node", CENTRE, {}),
             ("a contact", _CONTACT, {}),
@@ -150,29 +139,11 @@ class Change:
             dots.append(("only in the other window", _ABSENT, {"size": 2.5}))
         heights = iter(0.8 + 0.28 * np.arange(len(dots) + 3))
         for (name, mark, style), y in zip(dots, heights, strict=False):
-            sheet.dots(0.2, y, mark, **style)
-            sheet.text(0.45, y, name, 8.5)
-        new = "a link not seen lately" if isinstance(focus, AlertFocus) else "a link absent before"
-        for (name, stroke), y in zip(
-            [(new, _NEW), ("any other link", _KNOWN)], heights, strict=False
-        ):
-            sheet.ax.plot([0.05, 0.35], [y, y], color=stroke.colour, ls=stroke.style, lw=1)
-            sheet.text(0.45, y, name, 8.5)
-        if focus.weighs:
-            sheet.text(0.45, next(heights), "thicker links carry more", 8.5, color=MUTED)
-
-
-def _panels(focus: Focus) -> list[Panel]:
-    """The window itself, and then the last with events before it, if that is known."""
-    links, before = focus.links(focus.window), []
-    for window in focus.earlier():
-        if len((past := focus.links(window)).tails):
-            title = f"Before: {window_name(focus.result, window)}"
-            before.append(Panel(title, _BEFORE, past, np.zeros(len(past.tails), np.bool_)))
-            break
-    if isinstance(focus, AlertFocus):
-        is_new = focus.result._alerts[focus.window].edges[1]
-    else:
-        is_new = ~np.isin(links.keys(), before[0].links.keys() if before else [])
-    title = f"During: {window_name(focus.result, focus.window)}"
-    return [Panel(title, _DURING, links, is_new), *before]
+            canvas.dots(0.2, y, mark, **style)
+            canvas.text(0.45, y, name, 8.5)
+        strokes = {picture.new_means: _NEW, "any other link": _KNOWN}
+        for (name, stroke), y in zip(strokes.items(), heights, strict=False):
+            canvas.ax.plot([0.05, 0.35], [y, y], color=stroke.colour, ls=stroke.style, lw=1)
+            canvas.text(0.45, y, name, 8.5)
+        if picture.weighs:
+            canvas.text(0.45, next(heights), "thicker links carry more", 8.5, color=MUTED)

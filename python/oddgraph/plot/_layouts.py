@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._optional import optional
-from .._types import Array
-from ._links import Links
-from ._style import CENTRE, GREY, INK, MUTED, Mark, Sheet, shortened
+from .._graph.edge_index import EdgeIndex
+from .._util.arrays import Array
+from .._util.errors import optional
+from .._util.text import shortened
+from ._style import CENTRE, GREY, INK, MUTED, Canvas, Mark
 
 MOST_DRAWN = 36
 RINGED: dict[str, Any] = {
@@ -34,15 +35,15 @@ PLAIN = Stroke(GREY, "solid", 0.8)
 class Layout(ABC):
     """Places are complex numbers."""
 
-    def __init__(self, sheet: Sheet, node: int, centre: complex) -> None:
-        self._sheet, self._centre, self._places = sheet, centre, {node: centre}
+    def __init__(self, canvas: Canvas, node: int, centre: complex) -> None:
+        self._canvas, self._centre, self._places = canvas, centre, {node: centre}
         self.dots([node], CENTRE)
 
     @abstractmethod
     def _draw_label(self, place: complex, name: str) -> None: ...
 
     @abstractmethod
-    def join(self, links: Links, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
+    def join(self, links: EdgeIndex, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
         """Unless `heaviest` is 0, an edge's width shows its weight."""
 
     def _at(self, nodes: Any) -> Array:
@@ -50,23 +51,25 @@ class Layout(ABC):
 
     def dots(self, nodes: Any, mark: Mark, **style: Any) -> None:
         if len(places := self._at(nodes)):
-            self._sheet.dots(places.real, places.imag, mark, **style)
+            self._canvas.dots(places.real, places.imag, mark, **style)
 
     def label(self, nodes: Array, names: Sequence[str]) -> None:
         for place, name in zip(self._at(nodes), names, strict=True):
             self._draw_label(place, shortened(name, _LABEL_ROOM))
 
-    def _draw_spokes(self, links: Links, stroke: Stroke, directed: bool, heaviest: float) -> None:
+    def _draw_spokes(
+        self, links: EdgeIndex, stroke: Stroke, directed: bool, heaviest: float
+    ) -> None:
         if not len(links.tails):
             return
-        collections, ax = optional("matplotlib.collections"), self._sheet.ax
+        collections, ax = optional("matplotlib.collections"), self._canvas.ax
         tails, heads = self._at(links.tails), self._at(links.heads)
         widths = 0.7 + 2.3 * np.sqrt(np.abs(links.weights) / heaviest) if heaviest else 1
         lines = collections.LineCollection(
             _points(tails, heads),
             colors=stroke.colour,
             linestyles=stroke.style,
-            linewidths=widths * stroke.width * self._sheet.scale,
+            linewidths=widths * stroke.width * self._canvas.scale,
         )
         ax.add_collection(lines, autolim=False)
         if directed:
@@ -87,8 +90,8 @@ class Wheel(Layout):
 
     _RADIUS = 1.15
 
-    def __init__(self, sheet: Sheet, node: int, centre: complex, groups: Sequence[Array]) -> None:
-        super().__init__(sheet, node, centre)
+    def __init__(self, canvas: Canvas, node: int, centre: complex, groups: Sequence[Array]) -> None:
+        super().__init__(canvas, node, centre)
         seats = [own for group in groups if len(group) for own in [*group.tolist(), None]]
         seats = seats if seats.count(None) > 1 else seats[:-1]
         for seat, own in enumerate(seats):
@@ -106,9 +109,9 @@ class Wheel(Layout):
             "rotation": angle,
             "rotation_mode": "anchor",
         }
-        self._sheet.text(start.real, start.imag, name, 7.5, color=MUTED, **turned)
+        self._canvas.text(start.real, start.imag, name, 7.5, color=MUTED, **turned)
 
-    def join(self, links: Links, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
+    def join(self, links: EdgeIndex, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
         """Edges among neighbours bend inwards to keep off the rim, and fade as they multiply."""
         tails, heads = self._at(links.tails), self._at(links.heads)
         is_spoke = (tails == self._centre) | (heads == self._centre)
@@ -123,10 +126,10 @@ class Wheel(Layout):
             fill=False,
             edgecolor=stroke.colour,
             linestyle=stroke.style,
-            linewidth=0.7 * stroke.width * self._sheet.scale,
+            linewidth=0.7 * stroke.width * self._canvas.scale,
             alpha=np.clip(50 / len(tails), 0.35, 0.8),
         )
-        self._sheet.ax.add_artist(chords)
+        self._canvas.ax.add_artist(chords)
 
 
 class Tree(Layout):
@@ -135,8 +138,10 @@ class Tree(Layout):
     MOST_CONTACTS, MOST_ONWARD = 5, 20
     _STEP, _HEIGHT = 1.4, 3.7
 
-    def __init__(self, sheet: Sheet, node: int, centre: complex, onward: dict[int, Array]) -> None:
-        super().__init__(sheet, node, root := centre - 1.9)
+    def __init__(
+        self, canvas: Canvas, node: int, centre: complex, onward: dict[int, Array]
+    ) -> None:
+        super().__init__(canvas, node, root := centre - 1.9)
         self._branches = {(node, contact) for contact in onward}
         # A contact takes two rows at least, for its label.
         rows = [max(len(own), 2) for own in onward.values()]
@@ -152,13 +157,13 @@ class Tree(Layout):
 
     def _draw_label(self, place: complex, name: str) -> None:
         if (place - self._centre).real > 1.5 * self._STEP:
-            self._sheet.text(place.real + 0.11, place.imag, name, 7.5, color=MUTED)
+            self._canvas.text(place.real + 0.11, place.imag, name, 7.5, color=MUTED)
         else:
             y = place.imag + (0.14 if place.imag > self._centre.imag else -0.14)
             backing = {"facecolor": "white", "linewidth": 0, "pad": 0.6}
-            self._sheet.text(place.real - 0.03, y, name, 8, ha="right", bbox=backing)
+            self._canvas.text(place.real - 0.03, y, name, 8, ha="right", bbox=backing)
 
-    def join(self, links: Links, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
+    def join(self, links: EdgeIndex, stroke: Stroke, *, directed: bool, heaviest: float) -> None:
         """Only the branches, since other edges would cross them."""
         pairs = zip(links.tails.tolist(), links.heads.tolist(), strict=True)
         is_branch = np.array([not self._branches.isdisjoint([p, p[::-1]]) for p in pairs], np.bool_)
@@ -168,3 +173,12 @@ class Tree(Layout):
 def _points(*corners: Array) -> Array:
     shapes = np.column_stack(corners)
     return np.stack([shapes.real, shapes.imag], axis=-1)
+
+
+def fair_sample(groups: list[Array], most: int) -> list[Array]:
+    """The first few of each group, in proportion to its size, and at least one."""
+    total = sum(map(len, groups))
+    if total <= most:
+        return groups
+    spare = most - sum(len(group) > 0 for group in groups)
+    return [group[: 1 + round(spare * len(group) / total)] for group in groups]

@@ -1,13 +1,11 @@
 """Colours, marks and text for every picture."""
 
 from functools import cache
-from itertools import accumulate, takewhile
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from .._optional import optional
-from .._results.wording import is_wide, visible
+from .._util.errors import optional
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -31,7 +29,7 @@ class Mark(NamedTuple):
     shape: str
 
 
-MARKS = (Mark(BLUE, "o"), Mark(ORANGE, "s"), Mark(GREEN, "^"), Mark(PURPLE, "D"), Mark(RED, "v"))
+MARKS = list(map(Mark, (BLUE, ORANGE, GREEN, PURPLE, RED, MUTED, GREY), "os^DvPX"))
 CENTRE = Mark(INK, "*")
 
 
@@ -69,19 +67,6 @@ def as_typed(text: str) -> dict[str, Any]:
     return literal
 
 
-def shortened(value: object, room: int) -> str:
-    """Text as wide as `room` letters at most. Ids often differ at the end, so the middle goes."""
-
-    def fitting(characters: str, width: int) -> str:
-        widths = accumulate(1 + is_wide(character) for character in characters)
-        return characters[: len(list(takewhile(width.__ge__, widths)))]
-
-    text = visible(value)
-    if fitting(text, room) == text:
-        return text
-    return f"{fitting(text, room // 2)}…{fitting(text[::-1], (room - 1) // 2)[::-1]}"
-
-
 def chart(ax: "Axes", title: str, y_label: str) -> None:
     """Plain axes, with a title that may hold a user's text."""
     ax.set_title(title, loc="left", fontsize=10, **as_typed(title))
@@ -99,7 +84,7 @@ def legend_above(ax: "Axes") -> None:
         ax.legend(frameon=False, fontsize=8.5, handlelength=1.4, **spacing, **place)
 
 
-class Sheet:
+class Canvas:
     """Axes to draw a diagram on, in inches from the top left. It shrinks to fit smaller axes."""
 
     def __init__(self, ax: "Axes", frame: Frame) -> None:

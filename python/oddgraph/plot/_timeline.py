@@ -1,69 +1,79 @@
 """How odd each window was."""
 
+from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._results.scan import ScanResult
-from .._results.scan_statistic import ScanStatisticResult
-from .._results.wording import window_names
-from .._types import Array, Floats
+from .._findings.pictures import Timeline
+from .._table.times import window_names
+from .._util.arrays import Array, Floats
+from .._util.errors import optional
 from ._style import BLUE, INK, MUTED, PALE, RED, Frame, chart, legend_above
-from ._time_axis import TimeAxis, TimeResult
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 FRAME = Frame(11.0, 3.0, is_chart=True)
 _MOST_POINTS = 1000
 # Leaves room above it on a logarithmic axis.
 _LEAST_P = 1e-200
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
-def draw(ax: "Axes", result: TimeResult, top: int) -> None:
-    if isinstance(result, ScanResult):
-        _draw_p_values(ax, result, top)
+class TimeAxis:
+    """Dates stay dates, so that a caller can draw on the same axes."""
+
+    def __init__(self, ax: "Axes", start: Array, zone: tzinfo, windows: range) -> None:
+        self._start, self._dates = start, optional("matplotlib.dates")
+        first, last = self.of(np.array([windows[0], windows[-1]]))
+        self.step = float(last - first) / (len(windows) - 1) if last > first else 1.0
+        margin = max(self.step, (last - first) / 100)
+        limits = [first - margin, last + margin]
+        if self._start.dtype.kind == "M":
+            # matplotlib cannot label a date outside these years.
+            limits = np.clip(
+                limits, *self._dates.date2num(np.array(["0001-12", "9999-02"], "M8[s]"))
+            )
+            ticks = self._dates.AutoDateLocator(zone, minticks=3, maxticks=11)
+            ax.xaxis_date(zone)
+            ax.xaxis.set_major_locator(ticks)
+            ax.xaxis.set_major_formatter(self._dates.ConciseDateFormatter(ticks, zone))
+            ax.xaxis.get_offset_text().set_fontsize(8.5)
+        else:
+            ax.locator_params("x", integer=self._start.dtype.kind == "i")
+            ax.xaxis.set_major_formatter("{x:.12g}")
+        if limits[0] < limits[1]:
+            ax.set_xlim(*limits)
+
+    def of(self, windows: Array) -> Floats:
+        starts = self._start[windows]
+        places = self._dates.date2num(starts) if starts.dtype.kind == "M" else starts
+        return np.asarray(places, np.float64)
+
+
+def draw(ax: "Axes", picture: Timeline) -> None:
+    chart(ax, "How odd each window was", picture.label)
+    alpha, marked = picture.alpha, picture.marked
+    values = picture.values if alpha is None else np.maximum(picture.values, _LEAST_P)
+    if (axis := _draw_line(ax, picture, values, values if alpha is None else -values)) is None:
+        return
+    if alpha is None:
+        ax.margins(y=0.12)
     else:
-        _draw_statistic(ax, result, top)
+        label = f"threshold, p = {alpha:g}"
+        ax.axhline(alpha, color=INK, linestyle="--", linewidth=0.9, label=label)
+        ax.set_yscale("log")
+        ax.set_ylim(1.3, min(float(np.nanmin(values)), max(alpha, _LEAST_P), 0.1) ** 1.14)
+        ax.yaxis.set_major_formatter("{x:g}")
+        ax.minorticks_off()
+        marked = _thinned(marked, -values, len(values))
+    if len(marked):
+        size = 5.5 if len(marked) < 100 else 3
+        ax.plot(axis.of(marked), values[marked], "D", ms=size, color=RED, label=picture.marked_as)
+    _number(ax, axis, picture.numbers, values)
     legend_above(ax)
 
 
-def _draw_p_values(ax: "Axes", result: ScanResult, top: int) -> None:
-    chart(ax, "How odd each window was", "p-value (odder upwards)")
-    p_values = np.maximum(result.p_value, _LEAST_P)
-    if (axis := _draw_line(ax, result, p_values, -p_values)) is None:
-        return
-    least = float(np.nanmin(p_values))
-    if (settings := result._verdicts.settings) is not None:
-        label, least = (
-            f"threshold, p = {settings.alpha:g}",
-            min(least, max(settings.alpha, _LEAST_P)),
-        )
-        ax.axhline(settings.alpha, color=INK, linestyle="--", linewidth=0.9, label=label)
-    ax.set_yscale("log")
-    ax.set_ylim(1.3, min(least, 0.1) ** 1.14)
-    ax.yaxis.set_major_formatter("{x:g}")
-    ax.minorticks_off()
-    alerts = _thinned(np.flatnonzero(result.alert), -p_values, len(result))
-    _mark(ax, axis, alerts, p_values, "alert, with its incident's number")
-    peaks = {
-        incident.windows[int(p_values[incident.windows].argmin())]: incident.number
-        for incident in result._strongest(top)
-    }
-    _number(ax, axis, peaks, p_values)
-
-
-def _draw_statistic(ax: "Axes", result: ScanStatisticResult, top: int) -> None:
-    chart(ax, "How odd each window was", "scan statistic S")
-    if (axis := _draw_line(ax, result, result.stat, result.stat)) is None:
-        return
-    ax.margins(y=0.12)
-    peaks = result.top(top)
-    _mark(ax, axis, np.array(peaks, np.int64), result.stat, "highest windows, by rank")
-    _number(ax, axis, {window: rank for rank, window in enumerate(peaks, 1)}, result.stat)
-
-
-def _draw_line(ax: "Axes", result: TimeResult, values: Floats, oddness: Floats) -> TimeAxis | None:
+def _draw_line(ax: "Axes", picture: Timeline, values: Floats, oddness: Floats) -> TimeAxis | None:
     """None if no window has a value."""
     if not len(judged := np.flatnonzero(~np.isnan(values))):
         words = "No window has been judged"
@@ -72,9 +82,9 @@ def _draw_line(ax: "Axes", result: TimeResult, values: Floats, oddness: Floats) 
         return None
     # A stray early date can make the warm-up far longer than all the rest.
     first = max(int(judged[0]) - max(len(judged) // 4, 40), 0)
-    axis = TimeAxis(ax, result, range(first, len(values)))
+    axis = TimeAxis(ax, picture.start, picture.zone, range(first, len(values)))
     if judged[0]:
-        [start] = window_names(result.start[:1], result._zone)
+        [start] = window_names(picture.start[:1], picture.zone)
         label = f"warm-up, from {start}" if first else "warm-up"
         ax.axvspan(ax.get_xlim()[0], axis.of(judged[:1])[0], color=PALE, linewidth=0, label=label)
     shown = _thinned(judged, oddness, len(values) - first)
@@ -91,12 +101,6 @@ def _thinned(windows: Array, oddness: Floats, span: int) -> Array:
     stretches = windows // -(-span // _MOST_POINTS)
     order = np.lexsort((-oddness[windows], stretches))
     return windows[order[np.unique(stretches[order], return_index=True)[1]]]
-
-
-def _mark(ax: "Axes", axis: TimeAxis, windows: Array, values: Floats, label: str) -> None:
-    if len(windows):
-        size = 5.5 if len(windows) < 100 else 3
-        ax.plot(axis.of(windows), values[windows], "D", ms=size, color=RED, label=label)
 
 
 def _number(ax: "Axes", axis: TimeAxis, numbers: dict[int, int], values: Floats) -> None:

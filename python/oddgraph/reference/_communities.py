@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from statistics import fmean
 from typing import NamedTuple
 
-from .._arguments import MixedADSettings
+from .._methods.mixedad.settings import MixedADSettings
 from ._likeness import MOST_EVIDENCE
 from ._mixedad import find_groups
 from ._odds import corrupted, first_largest, log_mean, log_sum, snap

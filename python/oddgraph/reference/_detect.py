@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import detect_input
-from .._graph import as_graph
-from .._jobs import running
-from .._results.detect import DetectResult, Verdicts
-from .._results.detect_reasons import Community
-from .._results.nodes import KINDS
+from .._graph.graph import as_graph
+from .._methods.communities.result import KINDS
+from .._methods.detect.reasons import Community
+from .._methods.detect.result import DetectResult, NodeEvidence
+from .._methods.detect.settings import detect_input
+from .._util.jobs import running
 from ._communities import NONE, labels_of, members_of, misfits
 from ._extremes import Extreme, combinations, single_values
 from ._likeness import likeness
@@ -80,7 +80,7 @@ def detect(
         amounts = [*conclusions[v][2], NONE, NONE][:2]
         return [KINDS.index(kind[v]), label[v], len(near), inside, alike, *places, *amounts]
 
-    table = np.array(list(map(verdict, g.rank)), np.int64).reshape(n, len(Verdicts._fields))
+    table = np.array(list(map(verdict, g.rank)), np.int64).reshape(n, len(NodeEvidence._fields))
     have_field = Counter(field for own in bags.sizes for field in own)
     holders = Counter(t for own in g.values for t in own)
     overall = {t: count / have_field[bags.field[t]] for t, count in holders.items()}
@@ -88,7 +88,7 @@ def detect(
         graph,
         given,
         np.array([conclusions[v][0] for v in g.rank], float),
-        Verdicts(*table.T.astype(np.uint32, order="C")),
+        NodeEvidence(*table.T.astype(np.uint32, order="C")),
         [describe(g, bags, own, kind, overall) for own in members],
         [sorted(g.order[v] for v in everyone) for _, everyone in rings],
     )

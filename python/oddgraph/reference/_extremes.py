@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._inputs.amounts import Amount
+from .._graph.attributes.amounts import Amount
 from ._odds import NEVER, by_side, first_largest, log_mean, quantile, snap, tail_evidence
 from ._plain import AttributedGraph
 

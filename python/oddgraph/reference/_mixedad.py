@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import MixedADSettings, mixedad_settings, require_tokens
-from .._graph import as_graph
-from .._jobs import running
-from .._results.mixedad import Community, MixedADResult, Verdicts
-from .._results.nodes import KINDS
+from .._graph.graph import as_graph
+from .._methods.communities.result import KINDS
+from .._methods.mixedad.result import Assignments, MixedADResult, PrincipalValues
+from .._methods.mixedad.settings import MixedADSettings, mixedad_settings, require_tokens
+from .._util.jobs import running
 from ._plain import AttributedGraph, Values, plain_graph
 
 LEADERS = 16
@@ -46,7 +46,7 @@ def mixedad(
     principal = [frozenset(community.principal) for community in communities]
     verdicts = [judge(g, v, label, principal, settings.alpha) for v in g.rank]
     columns = np.array(verdicts, np.int64).reshape(-1, 5).T.astype(np.uint32, order="C")
-    return MixedADResult(graph, Verdicts(*columns), communities)
+    return MixedADResult(graph, Assignments(*columns), communities)
 
 
 def need(share: float, whole: int) -> int:
@@ -194,7 +194,7 @@ def propagate_labels(g: AttributedGraph, label: dict[int, int]) -> dict[int, int
 
 def describe_communities(
     g: AttributedGraph, label: dict[int, int], theta: float
-) -> list[Community]:
+) -> list[PrincipalValues]:
     """Definition 6."""
     members: list[list[int]] = [[] for _ in set(label.values())]
     for v, c in label.items():
@@ -204,7 +204,7 @@ def describe_communities(
         holders = Counter(a for v in nodes for a in g.values[v])
         least = max(need(theta, len(nodes)), len(nodes) // 2 + 1)
         principal = sorted(a for a in holders if holders[a] >= least)
-        communities.append(Community(len(nodes), principal, [holders[a] for a in principal]))
+        communities.append(PrincipalValues(len(nodes), principal, [holders[a] for a in principal]))
     return communities
 
 

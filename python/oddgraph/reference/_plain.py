@@ -5,7 +5,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._inputs.tokens import token_lists
+from .._graph.attributes.tokens import token_lists
 from ._order import canonical_order
 
 Values: TypeAlias = frozenset[int]

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._checks import check_count, check_share
-from .._errors import InputError
-from .._graph import Graph
-from .._inputs.edges import check_node_count
-from .._jobs import running
+from .._graph.edges import check_node_count
+from .._graph.graph import Graph
+from .._util.checks import check_count, check_share
+from .._util.errors import InputError
+from .._util.jobs import running
 from ._settings import Integers, check_seed, check_size
 from ._truth import GraphTruth
 

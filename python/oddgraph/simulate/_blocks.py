@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._checks import check_share
-from .._errors import InputError
-from .._jobs import current_job, running
-from .._types import Floats
+from .._util.arrays import Floats
+from .._util.checks import check_share
+from .._util.errors import InputError
+from .._util.jobs import current_job, running
 from ._settings import (
     Integers,
     Seed,
@@ -112,7 +112,7 @@ def block_edges(
 ) -> Integers:
     """Three rows: sources, targets and windows."""
     span, seed = (windows.start, windows.stop), core_seed(rng)
-    columns = _core.block_edges([*sizes], chances.ravel().tolist(), span, seed, current_job())
+    columns = _core.block_edges([*sizes], chances.ravel().tolist(), *span, seed, current_job())
     return np.array(columns, np.int64)
 
 

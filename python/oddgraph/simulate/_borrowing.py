@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._inputs.amounts import Amount
-from .._inputs.numbering import MISSING
-from .._inputs.tokens import Tokens, Vocabulary
-from .._jobs import current_job
-from .._types import Array, Codes
+from .._graph.attributes.amounts import Amount
+from .._graph.attributes.tokens import Tokens, Vocabulary
+from .._table.factorize import MISSING
+from .._util.arrays import Array, Codes
+from .._util.jobs import current_job
 from ._settings import Integers
 
 # As `_core.Attributes` takes a field: the number of values, the codes, and a bag's offsets.

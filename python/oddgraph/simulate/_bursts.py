@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._checks import check_choice, check_count, check_window
-from .._errors import InputError
-from .._inputs.windowed import Cast, Windowed
-from .._jobs import current_job, running
-from .._series import GraphSeries, as_series
-from .._types import Array, Codes, Floats
+from .._events.nodes import NodeMap
+from .._events.series import GraphSeries, Windowed, as_series
+from .._util.arrays import Array, Codes, Floats
+from .._util.checks import check_choice, check_count, check_window
+from .._util.errors import InputError
+from .._util.jobs import current_job, running
 from ._settings import Seed, check_choices, check_size, source_of
 from ._truth import Plant, SeriesTruth
 
@@ -109,7 +109,7 @@ def plant_events(
     size, count = check_count("size", size, least=2), check_count("count", count)
     with running(n_jobs, progress):
         series = as_series(series)
-        core, cast = series._judged
+        core, node_map = series._judged
         edges = [core.edges(window) for window in range(len(series))]
         if at is None:
             busy = np.flatnonzero([len(tails) for tails, _, _ in edges])
@@ -127,13 +127,13 @@ def plant_events(
                 break
             shape = shapes[len(plants) % len(shapes)]
             recent = _joined(edges[max(window - _RECENT_WINDOWS + 1, 0) : window + 1])
-            if (members := _members(cast, recent, shape, size, rng)) is not None:
+            if (members := _members(node_map, recent, shape, size, rng)) is not None:
                 tails, heads = burst(shape, members, strength=strength, seed=rng)
-                if cast.ids.second_side is not None:
+                if node_map.ids.second_side is not None:
                     tails, heads = _across(tails, heads, np.isin(members, recent[0]), members)
                 weights = rng.choice(recent[2] if series._has_weights else [1.0], len(tails))
                 added.append((window, (tails, heads, weights)))
-                plants.append(Plant(range(window, window + 1), shape, cast.names(members)))
+                plants.append(Plant(range(window, window + 1), shape, node_map.names(members)))
         if len(plants) < wanted:
             raise InputError(
                 f"only {len(plants)} of {wanted} bursts fit: each needs {size} recently active "
@@ -151,15 +151,15 @@ def _joined(windows: Iterable[Edges]) -> Edges:
 
 
 def _members(
-    cast: Cast, recent: Edges, shape: str, size: int, rng: np.random.Generator
+    node_map: NodeMap, recent: Edges, shape: str, size: int, rng: np.random.Generator
 ) -> Array | None:
     """The centre comes first. None if too few nodes were active."""
     tails, heads, _ = recent
-    if cast.part_of is not None and len(tails):
-        in_part = cast.part_of[tails] == cast.part_of[rng.choice(tails)]
+    if node_map.part_of is not None and len(tails):
+        in_part = node_map.part_of[tails] == node_map.part_of[rng.choice(tails)]
         tails, heads = tails[in_part], heads[in_part]
     draws = [(np.union1d(tails, heads), size)]
-    if cast.ids.second_side is not None:
+    if node_map.ids.second_side is not None:
         first = size // 2 if shape == "group" else 1
         sides = (heads, tails) if shape == "flood" else (tails, heads)
         draws = list(zip(map(np.unique, sides), (first, size - first), strict=True))
@@ -185,9 +185,9 @@ def _rebuilt(series: GraphSeries, batches: list[tuple[int, Edges]]) -> GraphSeri
         rows = tails.astype(np.uint32), heads.astype(np.uint32), weights
         return _core.Series(nodes, series.directed, rows, window_of, len(series), current_job())
 
-    planted, cast = copy(series), series._judged.cast
-    planted._core = built(len(cast), tails, heads)
-    planted._judged = Windowed(planted._core, cast)
-    if cast.id_of is not None:
-        planted._core = built(len(cast.ids), cast.id_of[tails], cast.id_of[heads])
+    planted, node_map = copy(series), series._judged.node_map
+    planted._core = built(len(node_map), tails, heads)
+    planted._judged = Windowed(planted._core, node_map)
+    if node_map.id_of is not None:
+        planted._core = built(len(node_map.ids), node_map.id_of[tails], node_map.id_of[heads])
     return planted

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._checks import check_count, check_flag, check_share
-from .._errors import InputError
-from .._inputs.edges import check_node_count
-from .._series import GraphSeries
+from .._events.series import GraphSeries
+from .._graph.edges import check_node_count
+from .._util.checks import check_count, check_flag, check_share
+from .._util.errors import InputError
 from ._settings import (
     Seed,
     change_point,

@@ -7,10 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import check_choice
-from .._errors import InputError
-from .._jobs import running
-from .._types import Floats
+from .._util.arrays import Floats
+from .._util.checks import check_choice
+from .._util.errors import InputError
+from .._util.jobs import running
 from ._blocks import BlockModel, block_edges
 from ._settings import (
     Integers,

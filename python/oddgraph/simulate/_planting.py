@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .. import _core
-from .._checks import check_count, check_share
-from .._errors import InputError
-from .._graph import Graph, as_graph
-from .._inputs.columns import as_column
-from .._inputs.numbering import number
-from .._jobs import running
+from .._graph.graph import Graph, as_graph
+from .._table.columns import as_column
+from .._table.factorize import factorize
+from .._util.checks import check_count, check_share
+from .._util.errors import InputError
+from .._util.jobs import running
 from ._borrowing import Borrowing
 from ._rewiring import Rewiring
 from ._settings import Integers, Seed, check_choices, source_of
@@ -178,7 +178,7 @@ def _labels(graph: Graph, community: ArrayLike | None) -> Integers:
     """In the core's order. Without communities, each node is its own."""
     labels = np.arange(graph.n_nodes)
     if community is not None:
-        _, [codes] = number(as_column(community, "community"))
+        _, [codes] = factorize(as_column(community, "community"))
         if len(codes) != graph.n_nodes:
             raise InputError(f"community has {len(codes):,} labels for {graph.n_nodes:,} nodes")
         labels[graph._ids.to_public(labels.copy())] = codes

@@ -11,7 +11,7 @@ from itertools import islice, product
 import numpy as np
 from numpy.typing import NDArray
 
-from .._types import Codes
+from .._util.arrays import Codes
 
 _TRIES = 20
 # Fewer nodes than this have too little to trade among themselves.

@@ -8,11 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .. import _core
-from .._checks import check_choice, check_count, is_number
-from .._errors import InputError
-from .._inputs.edges import check_node_count
-from .._inputs.ids import frozen
-from .._types import Floats
+from .._graph.edges import check_node_count
+from .._util.arrays import Floats, frozen
+from .._util.checks import check_choice, check_count, is_number
+from .._util.errors import InputError
 
 Integers: TypeAlias = NDArray[np.int64]
 Seed: TypeAlias = int | np.random.Generator

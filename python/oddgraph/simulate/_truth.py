@@ -8,13 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._errors import InputError
-from .._inputs.events import Events
-from .._inputs.windows import Grid
-from .._results.nodes import NodeResult
-from .._results.scan import ScanResult
-from .._series import GraphSeries
-from .._types import Array
+from .._events.events import Events
+from .._events.series import GraphSeries
+from .._methods.communities.result import CommunityResult
+from .._methods.scan.result import ScanResult
+from .._util.arrays import Array
+from .._util.errors import InputError
 from ._settings import Integers
 
 
@@ -50,9 +49,9 @@ class GraphTruth:
     def _candidates(self) -> NDArray[np.bool_]:
         return np.ones(len(self.kind), np.bool_)
 
-    def evaluate(self, result: NodeResult) -> GraphEvaluation:
+    def evaluate(self, result: CommunityResult) -> GraphEvaluation:
         """Compare the result of `detect` or `mixedad` on this graph with what was planted."""
-        if not isinstance(result, NodeResult) or len(result.nodes) != len(self.kind):
+        if not isinstance(result, CommunityResult) or len(result.nodes) != len(self.kind):
             raise InputError("evaluate needs the result of detect or mixedad on the planted graph")
         truth, found = self.is_anomaly, result.is_anomaly
         return GraphEvaluation(
@@ -134,11 +133,7 @@ class SimulatedSeries(SeriesTruth):
         """With every node and window, silent ones too."""
         tails, heads = (self.events[end].astype(np.uint32) for end in ("source", "target"))
         events = Events(np.arange(len(self.block)), tails, heads, self.events["time"])
-        series, grid = GraphSeries.__new__(GraphSeries), Grid(1, 0)
-        series._build(
-            events, events.times, self.windows, grid, None, directed=self.directed, bipartite=False
-        )
-        return series
+        return GraphSeries._of_steps(events, self.windows, directed=self.directed)
 
 
 def _share(is_true: Array) -> float:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._errors import InputError
-from .._jobs import running
-from .._scan import scan_statistic
-from .._types import Floats
+from .._methods.scan_statistic.method import scan_statistic
+from .._util.arrays import Floats
+from .._util.errors import InputError
+from .._util.jobs import running
 from ..simulate._blocks import BlockModel, block_series
 from ..simulate._settings import check_size, check_sizes, numbers
 from ._limits import Locality, Method, limit

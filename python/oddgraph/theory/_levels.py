@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from .._checks import is_number
-from .._errors import InputError
-from .._types import Floats
+from .._util.arrays import Floats
+from .._util.checks import is_number
+from .._util.errors import InputError
 
 
 def check_level(name: str, value: float) -> float:

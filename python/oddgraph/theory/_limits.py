@@ -12,9 +12,9 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._checks import check_choice
-from .._errors import InputError
-from .._types import Floats
+from .._util.arrays import Floats
+from .._util.checks import check_choice
+from .._util.errors import InputError
 from ..simulate._blocks import BlockModel, check_model
 from ._levels import check_level, randomised_power
 

@@ -4,16 +4,20 @@ import math
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import NormalDist
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .. import _core
-from .._arguments import locality_settings, scan_settings
-from .._checks import check_count
-from .._executors import Workers, report
-from .._jobs import current_job, running
-from .._types import Floats
+from .._methods.scan_statistic.settings import (
+    StatisticSettings,
+    locality_settings,
+    statistic_settings,
+)
+from .._util.arrays import Floats
+from .._util.checks import check_count
+from .._util.executors import Workers, report
+from .._util.jobs import current_job, running
 from ..simulate._blocks import BlockModel, check_model
 from ..simulate._settings import Seed, check_size, check_windows, core_seed, source_of
 from ._levels import check_level, randomised_power
@@ -35,12 +39,11 @@ class MonteCarloPower:
     """The same with it."""
 
 
-@dataclass(frozen=True)
-class Experiment:
+class Experiment(NamedTuple):
     """All that another process needs. The core seeds each replicate by its number."""
 
     model: BlockModel
-    statistic: tuple[int, int, int, bool]
+    settings: StatisticSettings
     seed: int
 
 
@@ -87,13 +90,12 @@ def monte_carlo_power(
     >>> 0.5 < low < high < 0.8
     True
     """
-    settings = scan_settings(locality_settings(k, "all", False), locality, tau, ell, False)
+    settings = statistic_settings(locality_settings(k, "all", False), locality, tau, ell, False)
     alpha, confidence = check_level("alpha", alpha), check_level("confidence", confidence)
     check_size(check_count("replicates", replicates, least=1), "replicates")
     windows = check_windows(settings.tau + settings.ell + 1)
     check_size(check_model(model)._edges_in(windows, 1), "edges in a replicate")
-    statistic = settings.locality.k, settings.tau, settings.ell, settings.them
-    experiment = Experiment(model, statistic, core_seed(source_of(seed)))
+    experiment = Experiment(model, settings, core_seed(source_of(seed)))
     with running(n_jobs, progress):
         if executor is None:
             pairs = run_replicates(experiment, range(replicates))
@@ -103,10 +105,9 @@ def monte_carlo_power(
 
 
 def run_replicates(experiment: Experiment, numbers: range) -> Floats:
-    job = current_job()
-    model, span = experiment.model, (numbers.start, numbers.stop)
+    (model, settings, seed), span = experiment, (numbers.start, numbers.stop)
     arrays = model.sizes, model.null.ravel().tolist(), model.alternative.ravel().tolist()
-    return _core.replicate_statistics(arrays, experiment.statistic, span, experiment.seed, job)
+    return _core.replicate_statistics(*arrays, settings, *span, seed, current_job())
 
 
 def _run_elsewhere(experiment: Experiment, numbers: range, workers: Workers) -> Floats:

@@ -1,25 +1,39 @@
-use numpy::{PyArray1, PyReadonlyArray1};
-use oddgraph_core::detect::{Amount, Community, Findings, Input, Role, Verdict};
+use numpy::PyReadonlyArray1;
+use oddgraph_core::detect::{self as kernel, Amount, Input, Role, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::{InputError, Job};
-use crate::graph::{Array, Attributes, Graph};
+use crate::doorway::{Array, InputError, Job, columns};
+use crate::graph::{Attributes, Graph};
 
-/// The scores, and then each other field of a verdict.
-type Verdicts<'py> = (Array<'py, f64>, [Array<'py, u32>; 9]);
-/// Size, cohesion, and the token, share and overall share of each marker.
-type Description = (u32, f64, Vec<(u32, f64, f64)>);
+#[derive(IntoPyObject)]
+pub struct Findings {
+    score: Array<f64>,
+    verdicts: Verdicts,
+    communities: Vec<Community>,
+    rings: Vec<Vec<u32>>,
+}
+
+columns!(Verdicts of Verdict:
+    kind, community, links, links_inside, links_alike, resembles, ring, amount, second_amount
+);
+
+#[derive(IntoPyObject)]
+struct Community {
+    size: u32,
+    cohesion: f64,
+    /// The token, its share in the community, and its share overall.
+    markers: Vec<(u32, f64, f64)>,
+}
 
 #[pyfunction]
-pub fn detect<'py>(
-    py: Python<'py>,
+pub fn detect(
     graph: &Graph,
     attributes: &Attributes,
     amounts: Vec<(String, PyReadonlyArray1<f64>)>,
     second_side: Option<u32>,
     threshold: f64,
     job: Job,
-) -> PyResult<(Verdicts<'py>, Vec<Description>, Vec<Vec<u32>>)> {
+) -> PyResult<Findings> {
     let amounts = amounts.iter().map(|(role, values)| {
         let role = match role.as_str() {
             "measurement" => Role::Measurement,
@@ -36,24 +50,17 @@ pub fn detect<'py>(
         amounts: &amounts,
         second_side,
     };
-    let Findings { verdicts, communities, rings } =
-        job.run(py, |watch| oddgraph_core::detect::detect(&input, threshold, watch))?;
+    let kernel::Findings { verdicts, communities, rings } =
+        job.run(|ct| kernel::detect(&input, threshold, ct))?;
 
-    let fields: [fn(&Verdict) -> u32; 9] = [
-        |v| v.kind as u32,
-        |v| v.community,
-        |v| v.links,
-        |v| v.links_inside,
-        |v| v.links_alike,
-        |v| v.resembles,
-        |v| v.ring,
-        |v| v.amounts[0],
-        |v| v.amounts[1],
-    ];
-    let scores = PyArray1::from_iter(py, verdicts.iter().map(|verdict| verdict.score));
-    let fields = fields.map(|field| PyArray1::from_iter(py, verdicts.iter().map(field)));
-    let describe = |Community { size, cohesion, markers }| {
-        (size, cohesion, markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect())
+    let convert = |kernel::Community { size, cohesion, markers }| {
+        let markers = markers.into_iter().map(|m| (m.token, m.share, m.overall)).collect();
+        Community { size, cohesion, markers }
     };
-    Ok(((scores, fields), communities.into_iter().map(describe).collect(), rings))
+    Ok(Findings {
+        score: Array(verdicts.iter().map(|verdict| verdict.score).collect()),
+        verdicts: Verdicts::of(&verdicts),
+        communities: communities.into_iter().map(convert).collect(),
+        rings,
+    })
 }

@@ -1,10 +1,11 @@
 //! `oddgraph._core`: translation only. `python/oddgraph/_core.pyi` states the types.
 
-mod alerts;
 mod detect;
 mod doorway;
+mod events;
+mod factorize;
 mod graph;
-mod labels;
+mod locality;
 mod mixedad;
 mod pickling;
 mod scan;
@@ -14,28 +15,26 @@ mod text;
 #[pyo3::pymodule]
 mod _core {
     #[pymodule_export]
-    use crate::alerts::{Digest, Engine, Evidence, keys_of, keys_within};
-    #[pymodule_export]
-    use crate::detect::detect;
-    #[pymodule_export]
-    use crate::graph::{Attributes, Graph};
-    #[pymodule_export]
-    use crate::labels::number_integers;
-    #[pymodule_export]
-    use crate::mixedad::mixedad;
-    #[pymodule_export]
-    use crate::scan::{Series, against_earlier, locality, scan_statistic};
-    #[pymodule_export]
-    use crate::simulate::{block_edges, replicate_statistics};
-    #[pymodule_export]
-    use crate::text::{BadLine, Cells, number_text, read_delimited};
+    use crate::{
+        detect::detect,
+        events::Series,
+        factorize::{factorize_integers, factorize_text},
+        graph::{Attributes, Graph},
+        locality::{against_earlier, locality, scan_statistic},
+        mixedad::mixedad,
+        scan::{Alert, Digest, Engine, keys_of, keys_within, measure_history},
+        simulate::{block_edges, replicate_statistics},
+        text::{BadLine, Cells, first_rows, read_delimited},
+    };
 
     #[pymodule_export]
-    const VERSION: &str = env!("CARGO_PKG_VERSION");
+    const VERSION: &str = crate::pickling::VERSION;
     #[pymodule_export]
     const FORMULA_STARTS: [char; 6] = oddgraph_core::text::FORMULA_STARTS;
     #[pymodule_export]
-    const PAIR_MEMORY: u64 = oddgraph_core::alerts::PAIR_MEMORY;
+    const MEASURES: [&str; 7] = oddgraph_core::scan::MEASURE_NAMES;
+    #[pymodule_export]
+    const PAIR_MEMORY: u64 = oddgraph_core::scan::PAIR_MEMORY;
     #[pymodule_export]
     const MAX_EDGES: usize = oddgraph_core::MAX_EDGES;
     #[pymodule_export]
@@ -43,5 +42,5 @@ mod _core {
     #[pymodule_export]
     const MAX_WEIGHT: f64 = oddgraph_core::MAX_WEIGHT;
     #[pymodule_export]
-    const MAX_WINDOWS: usize = oddgraph_core::scan::MAX_WINDOWS;
+    const MAX_WINDOWS: usize = oddgraph_core::events::MAX_WINDOWS;
 }

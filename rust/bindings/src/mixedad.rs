@@ -1,32 +1,49 @@
-use numpy::PyArray1;
-use oddgraph_core::mixedad::{Findings, Settings, Verdict};
+use oddgraph_core::mixedad::{self as kernel, Verdict};
 use pyo3::prelude::*;
 
-use crate::doorway::Job;
-use crate::graph::{Array, Attributes, Graph};
+use crate::doorway::{Array, Job, columns};
+use crate::graph::{Attributes, Graph};
 
-/// Kind, community, values held, links and links inside, each for every node.
-type Verdicts<'py> = [Array<'py, u32>; 5];
-/// Size, principal tokens and the holders of each.
-type Community = (u32, Vec<u32>, Vec<u32>);
+#[derive(FromPyObject)]
+pub struct Settings {
+    alpha: f64,
+    theta: f64,
+    gamma: f64,
+    merge_overlap: f64,
+    min_size: usize,
+}
+
+#[derive(IntoPyObject)]
+pub struct Findings {
+    verdicts: Verdicts,
+    communities: Vec<Community>,
+}
+
+columns!(Verdicts of Verdict: kind, community, values_held, links, links_inside);
+
+#[derive(IntoPyObject)]
+struct Community {
+    size: u32,
+    principal: Vec<u32>,
+    holders: Vec<u32>,
+}
 
 #[pyfunction]
-pub fn mixedad<'py>(
-    py: Python<'py>,
+pub fn mixedad(
     graph: &Graph,
     attributes: &Attributes,
-    settings: (f64, f64, f64, f64, usize),
+    settings: Settings,
     job: Job,
-) -> PyResult<(Verdicts<'py>, Vec<Community>)> {
-    let (alpha, theta, gamma, merge_overlap, min_size) = settings;
-    let settings = Settings { alpha, theta, gamma, merge_overlap, min_size };
-    let Findings { verdicts, communities } = job.run(py, |watch| {
-        oddgraph_core::mixedad::mixedad(&graph.inner, &attributes.inner, &settings, watch)
-    })?;
-    let fields: [fn(&Verdict) -> u32; 5] =
-        [|v| v.kind as u32, |v| v.community, |v| v.values_held, |v| v.links, |v| v.links_inside];
-    Ok((
-        fields.map(|field| PyArray1::from_iter(py, verdicts.iter().map(field))),
-        communities.into_iter().map(|c| (c.size, c.principal, c.holders)).collect(),
-    ))
+) -> PyResult<Findings> {
+    let Settings { alpha, theta, gamma, merge_overlap, min_size } = settings;
+    let settings = kernel::Settings { alpha, theta, gamma, merge_overlap, min_size };
+    let kernel::Findings { verdicts, communities } =
+        job.run(|ct| kernel::mixedad(&graph.inner, &attributes.inner, &settings, ct))?;
+
+    let convert =
+        |kernel::Community { size, principal, holders }| Community { size, principal, holders };
+    Ok(Findings {
+        verdicts: Verdicts::of(&verdicts),
+        communities: communities.into_iter().map(convert).collect(),
+    })
 }

@@ -1,50 +1,45 @@
-use numpy::IntoPyArray;
-use oddgraph_core::scan::{Locality, Mode, ScanSettings};
 use oddgraph_core::simulate::{self, BlockModel};
 use pyo3::prelude::*;
 
-use crate::doorway::Job;
-use crate::graph::Array;
+use crate::doorway::{Array, Job};
+use crate::locality::ScanArguments;
 
 /// Tails, heads and windows.
-type EventArrays<'py> = (Array<'py, u32>, Array<'py, u32>, Array<'py, u32>);
+type EventArrays = (Array<u32>, Array<u32>, Array<u32>);
 
 #[pyfunction]
-pub fn block_edges<'py>(
-    py: Python<'py>,
+pub fn block_edges(
     sizes: Vec<u32>,
     chances: Vec<f64>,
-    windows: (usize, usize),
+    first: usize,
+    stop: usize,
     seed: u64,
     job: Job,
-) -> PyResult<EventArrays<'py>> {
-    let events = job.run(py, |watch| {
+) -> PyResult<EventArrays> {
+    let events = job.run(|ct| {
         let model = BlockModel::new(&sizes, chances)?;
-        simulate::sample_series(&model, windows.0..windows.1, seed, watch)
+        simulate::sample_series(&model, first..stop, seed, ct)
     })?;
-    Ok((
-        events.tails.into_pyarray(py),
-        events.heads.into_pyarray(py),
-        events.windows.into_pyarray(py),
-    ))
+    Ok((Array(events.tails), Array(events.heads), Array(events.windows)))
 }
 
 /// The statistic under the null and then the alternative, replicate after replicate.
 #[pyfunction]
-pub fn replicate_statistics<'py>(
-    py: Python<'py>,
-    model: (Vec<u32>, Vec<f64>, Vec<f64>),
-    statistic: (u32, usize, usize, bool),
-    replicates: (usize, usize),
+#[allow(clippy::too_many_arguments)]
+pub fn replicate_statistics(
+    sizes: Vec<u32>,
+    null: Vec<f64>,
+    alternative: Vec<f64>,
+    settings: ScanArguments,
+    first: usize,
+    stop: usize,
     seed: u64,
     job: Job,
-) -> PyResult<Array<'py, f64>> {
-    let ((sizes, null, alternative), (radius, tau, ell, them)) = (model, statistic);
-    let locality = Locality { radius, mode: Mode::All, weighted: false };
-    let settings = ScanSettings { locality, them, tau, ell, keep_node_scores: false };
-    let statistics = job.run(py, |watch| {
+) -> PyResult<Array<f64>> {
+    let settings = settings.parse()?;
+    let statistics = job.run(|ct| {
         let models = [BlockModel::new(&sizes, null)?, BlockModel::new(&sizes, alternative)?];
-        simulate::replicate_statistics(&models, &settings, replicates.0..replicates.1, seed, watch)
+        simulate::replicate_statistics(&models, &settings, first..stop, seed, ct)
     })?;
-    Ok(statistics.into_flattened().into_pyarray(py))
+    Ok(Array(statistics.into_flattened()))
 }

@@ -4,23 +4,25 @@ use std::sync::OnceLock;
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
-use numpy::IntoPyArray;
+use numpy::PyReadonlyArray1;
 use oddgraph_core::Error;
-use oddgraph_core::labels::Numbered;
-use oddgraph_core::text::{self, Chunk, DateOrder, Fault, Plan};
+use oddgraph_core::text::{self, Chunk, DateOrder, Fault, ReadOptions};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
 use pyo3::types::{PyCapsule, PyIterator, PyList};
+use serde::{Deserialize, Serialize};
 
-use crate::doorway::{InputError, Job, to_python};
-use crate::graph::Array;
-use crate::labels::to_arrays;
+use crate::doorway::{Array, InputError, Job, to_python};
 
 pyo3::create_exception!(oddgraph._core, BadLine, pyo3::exceptions::PyValueError);
 
+/// A cell takes about as long as this many of the items of `Job::run_over`.
+pub const ITEMS_PER_CELL: usize = 8;
+
 #[pyclass(frozen, module = "oddgraph._core")]
-pub struct Cells(text::Cells);
+#[derive(Serialize, Deserialize)]
+pub struct Cells(pub text::Cells);
 
 #[pymethods]
 impl Cells {
@@ -31,15 +33,15 @@ impl Cells {
 
     /// The table has one column, of text.
     #[staticmethod]
-    fn from_arrow(py: Python<'_>, table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
+    fn from_arrow(table: Bound<'_, PyAny>, job: Job) -> PyResult<Self> {
         let stream = open_stream(&table)?;
-        job.run(py, |watch| {
+        job.run(|ct| {
             let mut chunks = Vec::new();
             for batch in stream {
                 let batch = batch.map_err(unreadable)?;
                 let cells = batch.columns().first().ok_or_else(|| unreadable("no column"))?;
                 for start in (0..cells.len()).step_by(text::Cells::CHUNK) {
-                    watch.check()?;
+                    ct.check()?;
                     let cells = cells.slice(start, text::Cells::CHUNK.min(cells.len() - start));
                     let chunk = (cells.as_string_opt::<i32>().map(chunk_of))
                         .or_else(|| cells.as_string_opt::<i64>().map(chunk_of))
@@ -67,6 +69,11 @@ impl Cells {
         Cells(self.0.iter().take(count).collect())
     }
 
+    fn take(&self, py: Python<'_>, rows: PyReadonlyArray1<u32>) -> PyResult<Self> {
+        let rows = rows.as_slice()?;
+        Ok(Cells(py.detach(|| self.0.take(rows))))
+    }
+
     /// Each cell, a space, and the other's cell. Empty if either is.
     fn joined(&self, other: &Cells) -> Self {
         let join = |(a, b): (&str, &str)| match a.is_empty() || b.is_empty() {
@@ -76,32 +83,27 @@ impl Cells {
         Cells(self.0.iter().zip(other.0.iter()).map(join).collect())
     }
 
-    fn numbers<'py>(
+    fn numbers(
         &self,
-        py: Python<'py>,
         decimal_comma: bool,
         blanks: Vec<String>,
         job: Job,
-    ) -> PyResult<(Array<'py, f64>, Array<'py, u8>)> {
-        let (values, forms) =
-            job.run(py, |watch| text::read_numbers(&self.0, decimal_comma, &blanks, watch))?;
-        Ok((values.into_pyarray(py), forms.into_pyarray(py)))
+    ) -> PyResult<(Array<f64>, Array<u8>)> {
+        let read = |ct: &_| text::read_numbers(&self.0, decimal_comma, &blanks, ct);
+        let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
+        Ok((Array(values), Array(forms)))
     }
 
-    fn dates<'py>(
-        &self,
-        py: Python<'py>,
-        first: &str,
-        job: Job,
-    ) -> PyResult<(Array<'py, i64>, Array<'py, u8>)> {
+    fn dates(&self, first: &str, job: Job) -> PyResult<(Array<i64>, Array<u8>)> {
         let order = match first {
             "day" => DateOrder::DayFirst,
             "month" => DateOrder::MonthFirst,
             "year" => DateOrder::YearFirst,
             other => return Err(InputError::new_err(format!("unknown order {other:?}"))),
         };
-        let (values, forms) = job.run(py, |watch| text::read_dates(&self.0, order, watch))?;
-        Ok((values.into_pyarray(py), forms.into_pyarray(py)))
+        let read = |ct: &_| text::read_dates(&self.0, order, ct);
+        let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
+        Ok((Array(values), Array(forms)))
     }
 }
 
@@ -109,35 +111,32 @@ fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
     cells.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-/// The distinct texts, ascending, and the codes of each column.
-type NumberedText<'py> = (Cells, Vec<Array<'py, u32>>);
-
-#[pyfunction]
-pub fn number_text<'py>(
-    py: Python<'py>,
-    columns: Vec<PyRef<Cells>>,
-    job: Job,
-) -> PyResult<NumberedText<'py>> {
-    let columns = Vec::from_iter(columns.iter().map(|column| &column.0));
-    let Numbered { labels, codes } = job.run(py, |watch| text::number_text(&columns, watch))?;
-    Ok((Cells(labels), to_arrays(py, codes)))
+#[derive(IntoPyObject)]
+pub struct Table {
+    rows: usize,
+    labels: Cells,
+    codes: Vec<Array<u32>>,
+    texts: Vec<Cells>,
+    lines: Vec<(usize, usize)>,
+    repeated_headers: usize,
 }
-
-/// The rows, the ids, the other columns, where rows lie among the lines, and repeated headers.
-type Sheet<'py> = (usize, NumberedText<'py>, Vec<Cells>, Vec<(usize, usize)>, usize);
 
 /// Raises `BadLine(line, cause, cells)`, or what `blocks` does.
 #[pyfunction]
-pub fn read_delimited<'py>(
-    py: Python<'py>,
+#[pyo3(signature = (blocks, *, delimiter, comment, width, header, ids, texts, job))]
+#[allow(clippy::too_many_arguments)]
+pub fn read_delimited(
     blocks: Py<PyIterator>,
-    layout: (char, Option<char>, usize, Vec<String>),
-    columns: (Vec<usize>, Vec<usize>),
+    delimiter: char,
+    comment: Option<char>,
+    width: usize,
+    header: Vec<String>,
+    ids: Vec<usize>,
+    texts: Vec<usize>,
     job: Job,
-) -> PyResult<Sheet<'py>> {
-    let ((delimiter, comment, width, header), (ids, texts)) = (layout, columns);
-    let comment = comment.map(|mark| mark as u8);
-    let plan = Plan { delimiter: delimiter as u8, comment, width, header, ids, texts };
+) -> PyResult<Table> {
+    let (delimiter, comment) = (ascii(delimiter)?, comment.map(ascii).transpose()?);
+    let options = ReadOptions { delimiter, comment, width, header, ids, texts };
     let failure = OnceLock::new();
     let next = || {
         Python::try_attach(|py| {
@@ -146,18 +145,32 @@ pub fn read_delimited<'py>(
             bytes.map_err(|error| failure.set(error)).ok()
         })?
     };
-    let outcome = job.run(py, |watch| text::read_delimited(std::iter::from_fn(next), &plan, watch));
+    let outcome = job.run(|ct| text::read_delimited(std::iter::from_fn(next), &options, ct));
     if let Some(error) = failure.into_inner() {
         return Err(error);
     }
-    let sheet = outcome?.map_err(|(line, fault)| match fault {
-        Fault::NotUtf8 => BadLine::new_err((line, "encoding", Vec::<String>::new())),
-        Fault::OpenQuote => BadLine::new_err((line, "quote", Vec::<String>::new())),
-        Fault::Ragged(cells) => BadLine::new_err((line, "width", cells)),
-    })?;
-    let ids = (Cells(sheet.ids.labels), to_arrays(py, sheet.ids.codes));
-    let texts = sheet.texts.into_iter().map(Cells).collect();
-    Ok((sheet.rows, ids, texts, sheet.lines, sheet.repeated_headers))
+    let text::Table { rows, ids, texts, lines, repeated_headers } = outcome?.map_err(bad_line)?;
+    let (labels, codes) = (Cells(ids.labels), ids.codes.into_iter().map(Array).collect());
+    let texts = texts.into_iter().map(Cells).collect();
+    Ok(Table { rows, labels, codes, texts, lines, repeated_headers })
+}
+
+fn bad_line((line, fault): (usize, Fault)) -> PyErr {
+    BadLine::new_err(match fault {
+        Fault::NotUtf8 => (line, "encoding", Vec::new()),
+        Fault::OpenQuote => (line, "quote", Vec::new()),
+        Fault::Ragged(cells) => (line, "width", cells),
+    })
+}
+
+#[pyfunction]
+pub fn first_rows(text: &str, delimiter: char, most: usize) -> PyResult<Vec<text::Row>> {
+    Ok(text::first_rows(text, ascii(delimiter)?, most))
+}
+
+fn ascii(mark: char) -> PyResult<u8> {
+    let refusal = || InputError::new_err(format!("{mark:?} is not an ASCII character"));
+    mark.is_ascii().then_some(mark as u8).ok_or_else(refusal)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

@@ -4,14 +4,13 @@
 //! the mean of its neighbours' rows, is measured twice: by its plain length, which finds many
 //! small departures, and by its Mahalanobis length, which finds a broken correlation.
 
-use super::extreme::{Amount, Role};
-use super::math::{log_mean, snapped};
-use super::tail::{Tail, by_side, quantile, side_of};
-use crate::canonical::Canonical;
-use crate::{Result, Watch, parallel};
+use super::extreme::{Amount, Role, Sides, TailTest, by_side, quantile, side_of};
+use super::likelihood::{log_mean, snapped};
+use crate::graph::canonical::Canonical;
+use crate::{CancelToken, Result, parallel};
 
 /// A sum over columns dilutes what is odd, so less of a shift is expected than for one value.
-const TAIL: Tail = Tail { floor: 0.05, shift: 2.0, is_crowded: false };
+const TAIL: TailTest = TailTest { floor: 0.05, shift: 2.0, is_crowded: false };
 /// Nine tenths of a normal sample lie within this many deviations of its middle.
 const NORMAL_95: f64 = 1.6449;
 const CLIP: f64 = 6.0;
@@ -40,16 +39,13 @@ impl Combination {
     pub fn new(
         graph: &Canonical,
         amounts: &[Amount],
-        sides: Option<&[bool]>,
-        watch: &Watch,
+        sides: Sides,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let nodes = graph.node_count();
-        let standardised = parallel::map(
-            amounts.len(),
-            1,
-            || (),
-            |(), i| watch.check().map(|()| standardise(&amounts[i], graph, sides)),
-        )?;
+        let standardised = parallel::map(amounts.len(), 1, |i| {
+            ct.check().map(|()| standardise(&amounts[i], graph, sides))
+        })?;
         let usable = (0..).zip(standardised).filter_map(|(amount, column)| Some((amount, column?)));
         let (columns, standardised): (Vec<u32>, Vec<_>) = usable.unzip();
         let width = columns.len();
@@ -64,22 +60,17 @@ impl Combination {
             return Ok(found);
         }
 
-        found.residuals = residuals(graph, standardised, watch)?;
+        found.residuals = residuals(graph, standardised, ct)?;
         let complete: Vec<&[f64]> =
             found.residuals.chunks(width).filter(|row| !row.iter().any(|x| x.is_nan())).collect();
         if width <= MOST_CORRELATED && !complete.is_empty() {
-            found.precision = invert(covariance(&complete, watch)?, width);
+            found.precision = invert(covariance(&complete, ct)?, width);
         }
         let [plain, whitened] = [false, true].map(|is_whitened| {
-            let logs = parallel::map(
-                nodes,
-                256,
-                || (),
-                |(), node| {
-                    let squared: f64 = found.contributions(node, is_whitened).sum();
-                    watch.check().map(|()| (squared + 1e-9).ln() / 2.0)
-                },
-            );
+            let logs = parallel::map(nodes, 256, |node| {
+                let squared: f64 = found.contributions(node, is_whitened).sum();
+                ct.check().map(|()| (squared + 1e-9).ln() / 2.0)
+            });
             logs.map(|logs| TAIL.evidence(logs, sides))
         });
         for ((plain, whitened), evidence) in
@@ -113,7 +104,7 @@ impl Combination {
 }
 
 /// `None` unless it is a measurement that varies, and that nine tenths of the nodes have.
-fn standardise(amount: &Amount, graph: &Canonical, sides: Option<&[bool]>) -> Option<Vec<f64>> {
+fn standardise(amount: &Amount, graph: &Canonical, sides: Sides) -> Option<Vec<f64>> {
     if amount.role != Role::Measurement {
         return None;
     }
@@ -127,45 +118,41 @@ fn standardise(amount: &Amount, graph: &Canonical, sides: Option<&[bool]>) -> Op
     (is_common && !scales.contains(&0.0)).then_some(values)
 }
 
-fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, watch: &Watch) -> Result<Vec<f64>> {
+fn residuals(graph: &Canonical, columns: Vec<Vec<f64>>, ct: &CancelToken) -> Result<Vec<f64>> {
     const NODES: usize = 512;
     let (nodes, width) = (graph.node_count(), columns.len());
     let mut rows = Vec::with_capacity(nodes * width);
     for node in 0..nodes {
-        watch.check()?;
+        ct.check()?;
         rows.extend(columns.iter().map(|column| column[node]));
     }
     drop(columns);
     let row = |node: usize| &rows[node * width..][..width];
     let mut residuals = vec![0.0; rows.len()];
     let jobs = parallel::ranges(nodes, NODES).zip(residuals.chunks_mut(NODES * width));
-    parallel::for_each(
-        jobs,
-        || (),
-        |(), (nodes, block)| {
-            for (node, sums) in nodes.zip(block.chunks_mut(width)) {
-                watch.check()?;
-                let neighbours = &graph.neighbours[node as u32];
-                for &other in neighbours {
-                    sums.iter_mut()
-                        .zip(row(other as usize))
-                        .for_each(|(sum, &x)| *sum += if x.is_nan() { 0.0 } else { x });
+    parallel::for_each(jobs, |(nodes, block)| {
+        for (node, sums) in nodes.zip(block.chunks_mut(width)) {
+            ct.check()?;
+            let neighbours = &graph.neighbours[node as u32];
+            for &other in neighbours {
+                for (sum, &x) in sums.iter_mut().zip(row(other as usize)) {
+                    *sum += if x.is_nan() { 0.0 } else { x };
                 }
-                let count = neighbours.len() as f64 + SHRINKAGE;
-                sums.iter_mut().zip(row(node)).for_each(|(sum, own)| *sum = own - *sum / count);
             }
-            Ok(())
-        },
-    )?;
+            let count = neighbours.len() as f64 + SHRINKAGE;
+            sums.iter_mut().zip(row(node)).for_each(|(sum, own)| *sum = own - *sum / count);
+        }
+        Ok(())
+    })?;
     Ok(residuals)
 }
 
 /// About zero, with the ridge added.
-fn covariance(rows: &[&[f64]], watch: &Watch) -> Result<Vec<f64>> {
+fn covariance(rows: &[&[f64]], ct: &CancelToken) -> Result<Vec<f64>> {
     let (width, sample) = (rows[0].len(), rows.iter().step_by(rows.len().div_ceil(SAMPLE)));
     let (mut sums, count) = (vec![0.0; width * width], sample.len() as f64);
     for row in sample {
-        watch.check()?;
+        ct.check()?;
         for (line, &x) in sums.chunks_mut(width).zip(*row) {
             line.iter_mut().zip(*row).for_each(|(sum, y)| *sum += x * y);
         }
@@ -192,9 +179,7 @@ fn invert(mut matrix: Vec<f64>, width: usize) -> Vec<f64> {
 /// In four strands, which the compiler can keep in one vector.
 fn dot(a: &[f64], b: &[f64]) -> f64 {
     let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<4>(), b.as_chunks::<4>());
-    let strands = a
-        .iter()
-        .zip(b)
-        .fold([0.0; 4], |sums, (a, b)| std::array::from_fn(|i| sums[i] + a[i] * b[i]));
+    let pairs = a.iter().zip(b);
+    let strands = pairs.fold([0.0; 4], |sum, (a, b)| std::array::from_fn(|i| sum[i] + a[i] * b[i]));
     strands.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }

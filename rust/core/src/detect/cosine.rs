@@ -1,11 +1,14 @@
 //! The cosine of two nodes' token sets, with rare tokens weighing more.
+//!
+//! Why it is fast: a probe gives the shared tokens as bits, whose weights are added eight at a
+//! time.
 
 use std::ops::Range;
 
-use super::math::snapped;
-use crate::attributes::{Attributes, Probe};
-use crate::prefetch::prefetch;
-use crate::{Lists, Result, Watch, parallel};
+use super::likelihood::snapped;
+use crate::graph::attributes::{Attributes, Probe};
+use crate::util::prefetch;
+use crate::{CancelToken, Lists, Result, parallel};
 
 /// In place of the cosine of a node with itself, or with one that has no telling token.
 pub const SKIPPED: u32 = u32::MAX;
@@ -27,42 +30,33 @@ pub struct Cosine<'a> {
 }
 
 impl<'a> Cosine<'a> {
-    pub fn new(attributes: &'a Attributes, watch: &Watch) -> Result<Self> {
+    pub fn new(attributes: &'a Attributes, ct: &CancelToken) -> Result<Self> {
         let nodes = attributes.node_count();
         let mut holders = vec![0; attributes.token_count()];
         for node in 0..nodes as u32 {
-            watch.check()?;
+            ct.check()?;
             attributes.for_each_token(node, |token| holders[token as usize] += 1);
         }
         let weight = |holders: u32| ((nodes + 1) as f64 / f64::from(holders + 1)).ln();
         let squared_weights: Vec<f64> =
             holders.iter().map(|&holders| weight(holders).powi(2)).collect();
-        let norms = parallel::map(
-            nodes,
-            NODES,
-            || (),
-            |(), node| {
-                let mut sum = 0.0;
-                attributes
-                    .for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
-                watch.check().map(|()| sum.sqrt())
-            },
-        )?;
+        let norms = parallel::map(nodes, NODES, |node| {
+            let mut sum = 0.0;
+            attributes.for_each_token(node as u32, |token| sum += squared_weights[token as usize]);
+            ct.check().map(|()| sum.sqrt())
+        })?;
         Ok(Cosine { attributes, squared_weights, norms })
     }
 
     /// Compares each node with each of its partners, in the order of `partners.items()`.
-    pub fn compare(&self, partners: &Lists, watch: &Watch) -> Result<Vec<Comparison>> {
+    pub fn compare(&self, partners: &Lists, ct: &CancelToken) -> Result<Vec<Comparison>> {
         let mut results = vec![Comparison::default(); partners.items().len()];
         let scratch = || Probe::new(self.attributes);
-        parallel::for_each(
-            partners.blocks_of(&mut results, NODES),
-            scratch,
-            |probe, (nodes, results)| {
-                watch.advance(nodes.len());
-                compare_block(self, probe, partners, nodes, results, watch)
-            },
-        )?;
+        let jobs = partners.blocks_of(&mut results, NODES);
+        parallel::for_each_with(jobs, scratch, |probe, (nodes, results)| {
+            ct.report_steps(nodes.len());
+            compare_block(self, probe, partners, nodes, results, ct)
+        })?;
         Ok(results)
     }
 }
@@ -74,11 +68,11 @@ vectorised! {
         partners: &Lists,
         nodes: Range<usize>,
         results: &mut [Comparison],
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<()> {
         let mut upcoming = partners.items()[partners.span(nodes.start as u32).start..].iter().skip(32);
         let mut results = results.iter_mut();
-        let (mut patterns, mut weight_of_bit) = (Vec::new(), Vec::new());
+        let mut weight_of_bit = Vec::new();
         for node in nodes.map(|node| node as u32).filter(|&node| !partners[node].is_empty()) {
             probe.load_node(node);
             weight_of_bit.resize(64 * probe.pattern_len(), 0.0);
@@ -89,13 +83,12 @@ vectorised! {
             });
             let weights = &weight_of_bit.as_chunks::<8>().0[..bits.div_ceil(8)];
             for batch in partners[node].chunks(BATCH) {
-                watch.check()?;
+                ct.check()?;
                 for &later in upcoming.by_ref().take(batch.len()) {
                     cosine.attributes.prefetch(later);
                     prefetch(&cosine.norms, later as usize);
                 }
-                probe.write_patterns(batch, &mut patterns);
-                let patterns = patterns.chunks_exact(probe.pattern_len());
+                let patterns = probe.patterns(batch);
                 for ((&other, pattern), result) in batch.iter().zip(patterns).zip(&mut results) {
                     result.shared_tokens = pattern.iter().map(|word| word.count_ones()).sum();
                     let dot = sum_where(pattern, weights);

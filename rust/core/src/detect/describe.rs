@@ -2,11 +2,10 @@
 
 use std::cmp::Reverse;
 
-use super::layout::Layout;
-use super::math::snapped;
-use super::partition::Partition;
+use super::likelihood::snapped;
+use super::partition::{Layout, Partition};
 use super::sums::Sums;
-use crate::{Result, Watch, parallel};
+use crate::{CancelToken, Result, parallel};
 
 /// Values held by under half of the members are listed only if they rank this high.
 const MOST_MINOR: usize = 20;
@@ -33,7 +32,7 @@ pub fn describe(
     layout: &Layout,
     partition: &Partition,
     is_flagged: &[bool],
-    watch: &Watch,
+    ct: &CancelToken,
 ) -> Result<Vec<Community>> {
     let (neighbours, bags) = (&layout.neighbours, &layout.attributes);
     let partition =
@@ -50,35 +49,31 @@ pub fn describe(
         counted.for_each(|(token, count)| have_field[token.field as usize] += count);
     } else {
         for node in 0..neighbours.count() as u32 {
-            watch.check()?;
+            ct.check()?;
             fields_of(node).for_each(|field| have_field[field as usize] += 1);
         }
     }
 
-    let normal = partition.members(|node| !is_flagged[node as usize], watch)?;
+    let normal = partition.members(|node| !is_flagged[node as usize], ct)?;
     let scratch = || (Sums::new(bags.tokens.len()), Sums::new(have_field.len()));
-    parallel::map(partition.count(), 16, scratch, |(holders, fields), community| {
+    parallel::map_with(partition.count(), 16, scratch, |(holders, fields), community| {
         holders.clear();
         fields.clear();
+        let is_member = |node: &&u32| partition.labels[**node as usize] == community as u32;
         let (mut links, mut inside) = (0, 0);
         for &node in &normal[community as u32] {
-            watch.check()?;
+            ct.check()?;
             holders.extend(bags.of_node[node].iter().map(|&token| (token, 1)));
             fields.extend(fields_of(node).map(|field| (field, 1)));
             links += neighbours[node].len();
-            inside += neighbours[node]
-                .iter()
-                .filter(|&&other| partition.labels[other as usize] == community as u32)
-                .count();
+            inside += neighbours[node].iter().filter(is_member).count();
         }
         let ranked = holders.iter().filter(|&(_, count)| count >= 2).map(|(token, count)| {
             let share = count as f64 / fields.get(field_of(&token)) as f64;
             let overall = f64::from(bags.occurrences[token as usize])
                 / f64::from(have_field[field_of(&token) as usize]);
-            (
-                Reverse(snapped(count as f64 * (share / overall).ln())),
-                Marker { token, share, overall },
-            )
+            let weight = snapped(count as f64 * (share / overall).ln());
+            (Reverse(weight), Marker { token, share, overall })
         });
         let mut ranked: Vec<_> = ranked.collect();
         ranked.sort_unstable_by_key(|(weight, marker)| (*weight, marker.token));

@@ -7,15 +7,11 @@ mod bags;
 mod combination;
 mod communities;
 mod cosine;
-mod damping;
 mod dense;
 mod describe;
 mod extreme;
-mod fitting;
-mod layout;
+mod likelihood;
 mod likeness;
-mod math;
-mod merging;
 mod mixing;
 mod partition;
 mod pass;
@@ -23,23 +19,20 @@ mod peeling;
 mod profile;
 mod seeds;
 mod sums;
-mod tail;
-mod votes;
 
+use crate::graph::attributes::Attributes;
+use crate::graph::canonical::Canonical;
+use crate::mixedad::{Kind, UNLABELLED, links_inside};
+use crate::util::error::require;
+use crate::util::renumbered;
+use crate::{CancelToken, Graph, Result, mixedad, parallel};
 use combination::Combination;
 use dense::Density;
 pub use describe::{Community, Marker};
 pub use extreme::{Amount, Role};
-use layout::Layout;
+use likelihood::{first_largest, log_sum, snap};
 use likeness::Likeness;
-use math::{first_largest, log_sum, snap};
-use partition::Partition;
-
-use crate::attributes::Attributes;
-use crate::canonical::Canonical;
-use crate::error::require;
-use crate::mixedad::{self, Kind, UNLABELLED, links_inside};
-use crate::{Graph, Result, Watch, parallel};
+use partition::{Layout, Partition};
 
 pub struct Input<'a> {
     pub graph: &'a Graph,
@@ -60,7 +53,8 @@ pub struct Verdict {
     pub resembles: u32,
     pub ring: u32,
     /// What is extreme: one amount, or the two that matter most in a combination.
-    pub amounts: [u32; 2],
+    pub amount: u32,
+    pub second_amount: u32,
     pub links: u32,
     /// Links into its ring if it has one, else into its community, else the most into any.
     pub links_inside: u32,
@@ -77,70 +71,65 @@ pub struct Findings {
 }
 
 /// A node is flagged when its score passes `threshold`, the log odds against any one being odd.
-pub fn detect(input: &Input, threshold: f64, watch: &Watch) -> Result<Findings> {
+pub fn detect(input: &Input, threshold: f64, ct: &CancelToken) -> Result<Findings> {
     let nodes = input.graph.node_count();
     require!(
         input.amounts.iter().all(|amount| amount.values.len() == nodes),
         "an amount lacks values"
     );
-    let graph = Canonical::new(input.graph, input.attributes, watch)?;
+    let graph = Canonical::new(input.graph, input.attributes, ct)?;
     let sides: Option<Vec<bool>> =
         input.second_side.map(|first| graph.order.iter().map(|&node| node >= first).collect());
     let (neighbours, sides) = (&graph.neighbours, sides.as_deref());
 
-    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, watch)?;
-    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, watch)?, shared_tokens, watch)?;
-    let layout = Layout::new(&graph, &seeds, watch)?;
-    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, watch)?;
-    let labels = misfits.iter().map(|misfit| misfit.community(misfit.score > threshold));
-    let partition = Partition::compact(labels.collect(), 1);
-    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, watch)?;
-    let extremes = extreme::extremes(&graph, input.amounts, sides, watch)?;
-    let combination = Combination::new(&graph, input.amounts, sides, watch)?;
+    let Likeness { of_arcs, shared_tokens, evidence } = Likeness::new(&graph, ct)?;
+    let seeds = seeds::seed(neighbours, &mixedad::groups(&graph, ct)?, shared_tokens, ct)?;
+    let layout = Layout::new(&graph, &seeds, ct)?;
+    let misfits = communities::misfits(&layout, &seeds, &evidence, threshold, ct)?;
+    let partition = Partition::compact(communities::labels_of(&misfits, threshold), 1);
+    let density = Density::new(neighbours, &of_arcs, &partition, &layout.order, sides, ct)?;
+    let extremes = extreme::extremes(&graph, input.amounts, sides, ct)?;
+    let combination = Combination::new(&graph, input.amounts, sides, ct)?;
 
-    let mut verdicts = parallel::map(
-        nodes,
-        4096,
-        || (),
-        |(), node| {
-            let (misfit, extreme) = (misfits[node], extremes[node]);
-            // A misfit's score averages three kinds, and each other test weighs as one of them.
-            let others = [density.evidence[node], extreme.evidence, combination.evidence[node]];
-            let [dense, single, combined] = others.map(|evidence| evidence - 3f64.ln());
-            let terms = [misfit.score, dense, single, combined];
-            let score = snap(log_sum(terms));
-            // That a node is in a ring says more than that it therefore fits no community.
-            let strongest = if snap(dense) > threshold { 1 } else { first_largest(terms) };
-            let (kind, amounts) = match (score > threshold).then_some(strongest) {
-                None => (Kind::Normal, [UNLABELLED; 2]),
-                Some(0) => (misfit.kind(), [UNLABELLED; 2]),
-                Some(1) => (Kind::Dense, [UNLABELLED; 2]),
-                Some(2) => (Kind::Extreme, [extreme.amount, UNLABELLED]),
-                Some(_) => (Kind::Extreme, combination.culprits(node)),
-            };
-            let arcs = neighbours.span(node as u32);
-            watch.check().map(|()| Verdict {
-                score,
-                kind,
-                community: misfit.community(kind == misfit.kind()),
-                resembles: misfit.resembles,
-                amounts,
-                links: arcs.len() as u32,
-                links_alike: arcs.filter(|&arc| of_arcs.snapped_log_ratio(arc) > 0).count() as u32,
-                ..Verdict::default()
-            })
-        },
-    )?;
+    let mut verdicts = parallel::map(nodes, 4096, |node| {
+        let (misfit, extreme) = (misfits[node], extremes[node]);
+        // A misfit's score averages three kinds, and each other test weighs as one of them.
+        let others = [density.evidence[node], extreme.evidence, combination.evidence[node]];
+        let [dense, single, combined] = others.map(|evidence| evidence - 3f64.ln());
+        let terms = [misfit.score, dense, single, combined];
+        let score = snap(log_sum(terms));
+        // That a node is in a ring says more than that it therefore fits no community.
+        let strongest = if snap(dense) > threshold { 1 } else { first_largest(terms) };
+        let (kind, [amount, second_amount]) = match (score > threshold).then_some(strongest) {
+            None => (Kind::Normal, [UNLABELLED; 2]),
+            Some(0) => (misfit.kind(), [UNLABELLED; 2]),
+            Some(1) => (Kind::Dense, [UNLABELLED; 2]),
+            Some(2) => (Kind::Extreme, [extreme.amount, UNLABELLED]),
+            Some(_) => (Kind::Extreme, combination.culprits(node)),
+        };
+        let arcs = neighbours.span(node as u32);
+        ct.check().map(|()| Verdict {
+            score,
+            kind,
+            community: misfit.community(kind == misfit.kind()),
+            resembles: misfit.resembles,
+            amount,
+            second_amount,
+            links: arcs.len() as u32,
+            links_alike: arcs.filter(|&arc| of_arcs.snapped_log_ratio(arc) > 0).count() as u32,
+            ..Verdict::default()
+        })
+    })?;
 
     let partition = number_communities(&mut verdicts);
     let flags =
         |test: fn(Kind) -> bool| Vec::from_iter(verdicts.iter().map(|verdict| test(verdict.kind)));
     let communities =
-        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), watch)?;
-    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), watch)?;
-    let inside = parallel::map(nodes, 1024, Vec::new, |buffer, node| {
+        describe::describe(&layout, &partition, &flags(|kind| kind != Kind::Normal), ct)?;
+    let (mut rings, ring_of) = density.rings(&flags(|kind| kind == Kind::Dense), ct)?;
+    let inside = parallel::map_with(nodes, 1024, Vec::new, |buffer, node| {
         let own = &neighbours[node as u32];
-        watch.check().map(|()| match rings.get(ring_of[node] as usize) {
+        ct.check().map(|()| match rings.get(ring_of[node] as usize) {
             Some(ring) => {
                 own.iter().filter(|other| ring.binary_search(other).is_ok()).count() as u32
             }
@@ -165,15 +154,14 @@ fn number_communities(verdicts: &mut [Verdict]) -> Partition {
     let old_labels: Vec<u32> = verdicts.iter().map(|verdict| verdict.community).collect();
     let partition = Partition::compact(old_labels.clone(), 1).largest_first();
     let mut numbers = vec![UNLABELLED; verdicts.len()];
-    for (&old, &new) in
-        old_labels.iter().zip(&partition.labels).filter(|&(&old, _)| old != UNLABELLED)
-    {
-        numbers[old as usize] = new;
+    for (&old, &new) in old_labels.iter().zip(&partition.labels) {
+        if old != UNLABELLED {
+            numbers[old as usize] = new;
+        }
     }
     for verdict in verdicts {
-        for label in [&mut verdict.community, &mut verdict.resembles] {
-            *label = numbers.get(*label as usize).copied().unwrap_or(UNLABELLED);
-        }
+        verdict.community = renumbered(verdict.community, &numbers);
+        verdict.resembles = renumbered(verdict.resembles, &numbers);
     }
     partition
 }

@@ -3,13 +3,14 @@
 //! The node's surroundings are peeled, the least connected first. The stage with the most surprise
 //! for each member, after a charge for missing edges, is its ring.
 //!
-//! Cost: O(WIDTH * m) for all nodes, because no list is followed further than `WIDTH`.
+//! Why it is fast: no list is followed further than `WIDTH`, which makes O(WIDTH * m) for all
+//! nodes, and surroundings that cannot hold a ring that counts are not peeled.
 
 use std::cmp::Reverse;
 
 use super::sums::Sums;
-use crate::prefetch::AHEAD;
-use crate::{Lists, Result, Watch};
+use crate::util::AHEAD;
+use crate::{CancelToken, Lists, Result};
 
 /// The most nodes that are peeled around a centre, and the longest list that is followed.
 const WIDTH: usize = 128;
@@ -41,7 +42,7 @@ impl<'a> SurpriseGraph<'a> {
         surprise: Vec<u16>,
         sides: Option<&'a [bool]>,
         negligible: u64,
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<Self> {
         let fill = |(): &mut (), node: u32, onward: &mut Vec<(u32, u16)>| {
             let (own, surprises) = (&neighbours[node], &surprise[neighbours.span(node)]);
@@ -53,7 +54,7 @@ impl<'a> SurpriseGraph<'a> {
             let edges = own[skipped..].iter().copied().zip(surprises[skipped..].iter().copied());
             onward.extend(edges.take(WIDTH));
         };
-        let onward = Lists::build(neighbours.count(), || (), fill, watch)?;
+        let onward = Lists::build(neighbours.count(), || (), fill, ct)?;
         Ok(SurpriseGraph { neighbours, surprise, sides, onward, negligible })
     }
 
@@ -63,15 +64,13 @@ impl<'a> SurpriseGraph<'a> {
 
     fn edges_at(&self, node: u32) -> impl Iterator<Item = Edge> {
         let surprises = &self.surprise[self.neighbours.span(node)];
-        self.neighbours[node]
-            .iter()
-            .zip(surprises)
-            .map(move |(&other, &surprise)| (node, other, surprise))
+        let arcs = self.neighbours[node].iter().zip(surprises);
+        arcs.map(move |(&other, &surprise)| (node, other, surprise))
     }
 }
 
 /// The small weighted graph around one centre.
-pub struct Surroundings {
+pub struct LocalGraph {
     /// For each node of the graph, its place in `members`.
     places: Vec<u32>,
     /// The first `len` are in use.
@@ -84,18 +83,11 @@ pub struct Surroundings {
     ring: Vec<(u32, i32)>,
 }
 
-impl Surroundings {
+impl LocalGraph {
     pub fn new(nodes: usize) -> Self {
+        let (places, totals) = (vec![NOT_LOCAL; nodes], Sums::new(nodes));
         let (edges, len, members, gains, ring) = Default::default();
-        Surroundings {
-            places: vec![NOT_LOCAL; nodes],
-            edges,
-            len,
-            totals: Sums::new(nodes),
-            members,
-            gains,
-            ring,
-        }
+        LocalGraph { places, edges, len, totals, members, gains, ring }
     }
 
     /// The members of the ring around `centre`, each with the sum of its gains, up to their mean.
@@ -103,12 +95,12 @@ impl Surroundings {
         &mut self,
         graph: &SurpriseGraph,
         centre: u32,
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<&[(u32, i32)]> {
         self.ring.clear();
         match graph.sides {
-            None => self.close_triangles(graph, centre, watch)?,
-            Some(_) => self.close_squares(graph, centre, watch)?,
+            None => self.close_triangles(graph, centre, ct)?,
+            Some(_) => self.close_squares(graph, centre, ct)?,
         }
         if self.len > 0 && self.add_up(graph, centre) > graph.negligible {
             self.lay_out(graph, centre);
@@ -124,12 +116,12 @@ impl Surroundings {
         centre: u32,
         edges: &mut Vec<Edge>,
         mut is_kept: impl FnMut(u32) -> bool,
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<usize> {
         let (neighbours, mut len) = (&graph.neighbours[centre], 0);
         neighbours.iter().take(AHEAD).for_each(|&node| graph.onward.prefetch(node));
         for (i, &node) in neighbours.iter().enumerate() {
-            watch.check()?;
+            ct.check()?;
             graph.onward.prefetch_among(neighbours, i, AHEAD);
             if edges.len() <= len + WIDTH {
                 edges.resize(2 * (len + WIDTH), Edge::default());
@@ -145,18 +137,28 @@ impl Surroundings {
     }
 
     /// Collects the edges among the centre's neighbours.
-    fn close_triangles(&mut self, graph: &SurpriseGraph, centre: u32, watch: &Watch) -> Result<()> {
+    fn close_triangles(
+        &mut self,
+        graph: &SurpriseGraph,
+        centre: u32,
+        ct: &CancelToken,
+    ) -> Result<()> {
         let (neighbours, places) = (&graph.neighbours[centre], &mut self.places[..]);
         neighbours.iter().for_each(|&node| places[node as usize] = 0);
         let is_neighbour = |node: u32| places[node as usize] != NOT_LOCAL;
-        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, watch)?;
+        self.len = Self::follow(graph, centre, &mut self.edges, is_neighbour, ct)?;
         neighbours.iter().for_each(|&node| places[node as usize] = NOT_LOCAL);
         Ok(())
     }
 
     /// Collects the edges from the centre's neighbours to nodes that share two or more of them.
-    fn close_squares(&mut self, graph: &SurpriseGraph, centre: u32, watch: &Watch) -> Result<()> {
-        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, watch)?;
+    fn close_squares(
+        &mut self,
+        graph: &SurpriseGraph,
+        centre: u32,
+        ct: &CancelToken,
+    ) -> Result<()> {
+        let all = Self::follow(graph, centre, &mut self.edges, |node| node != centre, ct)?;
         self.totals.clear();
         self.totals.extend(self.edges[..all].iter().map(|&(_, other, _)| (other, 1)));
         self.len = (0..all).fold(0, |len, i| {
@@ -201,16 +203,13 @@ impl Surroundings {
             let row = &mut self.gains[place * size..][..size];
             row[place] = 0;
             if let Some(sides) = graph.sides {
-                let same_side = self
-                    .members
-                    .iter()
-                    .zip(row)
-                    .filter(|(other, _)| sides[**other as usize] == sides[node as usize]);
-                same_side.for_each(|(_, gain)| *gain = 0);
+                let is_same_side = |other: u32| sides[other as usize] == sides[node as usize];
+                let gains = self.members.iter().zip(row);
+                gains.filter(|(other, _)| is_same_side(**other)).for_each(|(_, gain)| *gain = 0);
             }
         }
-        for (u, v, surprise) in self.edges[..self.len].iter().copied().chain(graph.edges_at(centre))
-        {
+        let edges = self.edges[..self.len].iter().copied().chain(graph.edges_at(centre));
+        for (u, v, surprise) in edges {
             let [i, j] = [u, v].map(|node| self.places[node as usize] as usize);
             if i.max(j) < size {
                 (self.gains[i * size + j], self.gains[j * size + i]) =

@@ -1,14 +1,117 @@
-//! What the bags of one community look like, and how well another bag fits them.
+//! What the bags of each community look like, and how well another bag fits them.
 //!
 //! In each field a token is drawn from the community's own counts or, with chance `background`,
 //! from the whole graph. A member is always judged by the counts of the others.
+//!
+//! Why it is fast: nodes are judged a community at a time, with its profile laid out once by token.
+
+use std::cmp::Reverse;
 
 use super::bags::{Bags, Entry, Token, size_of};
-use super::damping::Spread;
-use super::math::{Fit, FitBuilder};
-use super::mixing::{self, Samples, mixed};
+use super::likelihood::{Damping, Fit, FitBuilder, Spread, snapped};
+use super::mixing;
+use super::mixing::{Samples, mixed};
 use super::sums::Sums;
-use crate::{Result, Watch};
+use crate::{CancelToken, Lists, Result, parallel};
+
+pub struct Profiles<'a, E = u32> {
+    bags: &'a Bags<E>,
+    profiles: Vec<Profile>,
+    damping: Damping,
+    /// In the order of the counted members.
+    of_members: Vec<(Fit, Spread)>,
+}
+
+impl<'a, E: Entry> Profiles<'a, E> {
+    pub fn fit(
+        bags: &'a Bags<E>,
+        counted: &Lists,
+        least_correlation: f64,
+        ct: &CancelToken,
+    ) -> Result<Self> {
+        const COMMUNITIES: usize = 8;
+        let mut profiles = Vec::from_iter(counted.iter().map(|_| Profile::default()));
+        let mut of_members = vec![Default::default(); counted.items().len()];
+        let scratch = || ProfileTable::new(bags);
+        let jobs =
+            counted.blocks_of(&mut of_members, COMMUNITIES).zip(profiles.chunks_mut(COMMUNITIES));
+        parallel::for_each_with(jobs, scratch, |table, ((communities, of_members), profiles)| {
+            let mut of_members = of_members.iter_mut();
+            for (community, profile) in communities.zip(profiles) {
+                let members = &counted[community as u32];
+                table.fit(members, ct)?;
+                *profile = table.profile();
+                for (&node, of_member) in members.iter().zip(&mut of_members) {
+                    ct.check()?;
+                    *of_member = table.judge_member(node);
+                }
+            }
+            Ok(())
+        })?;
+        let spreads = of_members.iter().map(|&(_, spread)| spread);
+        let damping = Damping::estimate(spreads).at_least(least_correlation);
+        Ok(Profiles { bags, profiles, damping, of_members })
+    }
+
+    fn damped(&self, fit: Fit, tokens: u32) -> Fit {
+        let weight = self.damping.weight(tokens as usize);
+        fit.map(|log| weight * log)
+    }
+
+    /// The damped fit to its own community of the member at a place among the counted ones.
+    #[inline]
+    pub fn of_member(&self, place: usize) -> Fit {
+        let (fit, spread) = self.of_members[place];
+        self.damped(fit, spread.tokens)
+    }
+
+    /// For each token, the `len` communities that it speaks for most, and how strongly.
+    pub fn ballots(&self, len: usize, ct: &CancelToken) -> Result<Lists<(u32, u32)>> {
+        let scratch = || ProfileTable::new(self.bags);
+        let markers = parallel::map_with(self.profiles.len(), 32, scratch, |table, community| {
+            table.load(&self.profiles[community]);
+            let strength = |log: f64| snapped(log).max(0) as u32;
+            let votes =
+                table.markers().map(|(token, log)| (token, (community as u32, strength(log))));
+            ct.check()?;
+            Ok(Vec::from_iter(votes.filter(|&(_, (_, strength))| strength > 0)))
+        })?;
+        let mut all = Lists::group(self.bags.tokens.len(), markers.iter().flatten().copied(), ct)?;
+        all.edit_each(ct, |votes| {
+            if votes.len() > len {
+                votes.select_nth_unstable_by_key(len, |&(community, strength)| {
+                    (Reverse(strength), community)
+                });
+            }
+        })?;
+        let mut ballots = Lists::default();
+        all.iter().for_each(|votes| ballots.push(votes.iter().copied().take(len)));
+        Ok(ballots)
+    }
+
+    /// The damped fit of each node in `applicants[c]` to community `c`, in the same order.
+    /// None of them is counted there.
+    pub fn judge(&self, applicants: &Lists, ct: &CancelToken) -> Result<Vec<Fit>> {
+        let mut fits = vec![Fit::default(); applicants.items().len()];
+        let of_node = &self.bags.of_node;
+        let scratch = || ProfileTable::new(self.bags);
+        let jobs = applicants.blocks_of(&mut fits, 4);
+        parallel::for_each_with(jobs, scratch, |table, (communities, fits)| {
+            let mut fits = fits.iter_mut();
+            for community in communities.filter(|&c| applicants.len_of(c as u32) > 0) {
+                table.load(&self.profiles[community]);
+                let nodes = &applicants[community as u32];
+                for (i, (&node, fit)) in nodes.iter().zip(&mut fits).enumerate() {
+                    ct.check()?;
+                    of_node.prefetch_among(nodes, i, 2);
+                    *fit = self.damped(table.judge(node), size_of(&of_node[node]));
+                }
+            }
+            Ok(())
+        })?;
+        Ok(fits)
+    }
+}
 
 #[derive(Clone, Copy)]
 struct FieldModel {
@@ -34,14 +137,14 @@ fn inverse(total: u32) -> f64 {
 
 /// A fitted profile, in a form that costs only what the community has.
 #[derive(Default)]
-pub struct Profile {
+struct Profile {
     /// The counts of the tokens in relevant fields.
     counts: Vec<(u32, u32)>,
     fields: Vec<(u32, FieldModel)>,
 }
 
 /// Holds one profile at a time, laid out by token.
-pub struct Lens<'a, E> {
+pub struct ProfileTable<'a, E> {
     bags: &'a Bags<E>,
     counts: Sums,
     fields: Vec<FieldModel>,
@@ -50,9 +153,9 @@ pub struct Lens<'a, E> {
     samples: Vec<Samples>,
 }
 
-impl<'a, E: Entry> Lens<'a, E> {
+impl<'a, E: Entry> ProfileTable<'a, E> {
     pub fn new(bags: &'a Bags<E>) -> Self {
-        Lens {
+        ProfileTable {
             bags,
             counts: Sums::new(bags.tokens.len()),
             fields: vec![IRRELEVANT; bags.field_count],
@@ -66,7 +169,7 @@ impl<'a, E: Entry> Lens<'a, E> {
         self.fields_in_use.drain(..).for_each(|field| self.fields[field as usize] = IRRELEVANT);
     }
 
-    pub fn load(&mut self, profile: &Profile) {
+    fn load(&mut self, profile: &Profile) {
         self.clear();
         self.counts.extend(profile.counts.iter().map(|&(token, count)| (token, count.into())));
         for &(field, model) in &profile.fields {
@@ -76,7 +179,7 @@ impl<'a, E: Entry> Lens<'a, E> {
     }
 
     /// The profile that it holds.
-    pub fn profile(&self) -> Profile {
+    fn profile(&self) -> Profile {
         let counts = self.relevant_counts().map(|(token, count)| (token, count as u32));
         let fields = self.fields_in_use.iter().map(|&field| (field, self.fields[field as usize]));
         Profile {
@@ -87,12 +190,12 @@ impl<'a, E: Entry> Lens<'a, E> {
 
     /// Fits the profile of `members`, and holds it. Gives the log likelihood ratio of their bags
     /// against the background.
-    pub fn fit(&mut self, members: &[u32], watch: &Watch) -> Result<f64> {
+    pub fn fit(&mut self, members: &[u32], ct: &CancelToken) -> Result<f64> {
         self.clear();
         let Bags { of_node, tokens, .. } = self.bags;
         members.iter().take(64).for_each(|&node| of_node.prefetch(node));
         for &node in members {
-            watch.check()?;
+            ct.check()?;
             self.counts.extend(of_node[node].iter().map(|e| (e.token(), e.repeats().into())));
         }
         let mut has_bags = false;
@@ -119,7 +222,7 @@ impl<'a, E: Entry> Lens<'a, E> {
             }
         }
         for &node in if has_bags { members } else { &[] } {
-            watch.check()?;
+            ct.check()?;
             self.for_each_ratio(node, true, |token, _, ratio, repeats| {
                 if !token.is_single {
                     samples[token.field as usize].add(ratio, repeats.into());
@@ -198,7 +301,7 @@ impl<'a, E: Entry> Lens<'a, E> {
     }
 
     /// For one that it was just fitted to.
-    pub fn judge_member(&self, node: u32) -> (Fit, Spread) {
+    fn judge_member(&self, node: u32) -> (Fit, Spread) {
         let (mut fit, mut mean, mut variance) = (FitBuilder::EMPTY, 0.0, 0.0);
         self.for_each_ratio(node, true, |_, model, ratio, repeats| {
             (0..repeats).for_each(|_| fit.add(mixed(ratio, model.background)));
@@ -210,7 +313,7 @@ impl<'a, E: Entry> Lens<'a, E> {
     }
 
     /// The tokens that several members hold, each with its log likelihood ratio.
-    pub fn markers(&self) -> impl Iterator<Item = (u32, f64)> {
+    fn markers(&self) -> impl Iterator<Item = (u32, f64)> {
         self.relevant_counts().filter(|&(_, count)| count >= 2).map(|(token, _)| {
             let model = self.field_of(token);
             (token, mixed(self.ratio(token, 0, model.inverses[0]), model.background).ln())

@@ -1,7 +1,9 @@
 //! First communities: MixedAD's groups, improved by the local moves of the Louvain method.
+//!
+//! Why it is fast: a node is looked at again only if one of its neighbours has moved.
 
 use super::sums::Sums;
-use crate::{Lists, Result, Watch};
+use crate::{CancelToken, Lists, Result};
 
 const SWEEPS: usize = 10;
 
@@ -10,7 +12,7 @@ pub fn seed(
     neighbours: &Lists,
     groups: &Lists,
     shared: Vec<u32>,
-    watch: &Watch,
+    ct: &CancelToken,
 ) -> Result<Vec<u32>> {
     let nodes = neighbours.count();
     let mut labels = Vec::from_iter(0..nodes as u32);
@@ -22,36 +24,31 @@ pub fn seed(
     // An edge of average likeness weighs 5, and one between strangers 1.
     let scale = 4.0 * shared.len() as f64;
     let all_shared = shared.iter().map(|&count| u64::from(count)).sum::<u64>().max(1) as f64;
-    let weights: Vec<u32> = shared
-        .into_iter()
-        .map(|count| 1 + (f64::from(count) * scale / all_shared) as u32)
-        .collect();
+    let weight = |count: u32| 1 + (f64::from(count) * scale / all_shared) as u32;
+    let weights: Vec<u32> = shared.into_iter().map(weight).collect();
     let strength_of =
         |node| weights[neighbours.span(node)].iter().map(|&weight| u64::from(weight)).sum();
     let strengths: Vec<u64> = (0..nodes as u32).map(strength_of).collect();
     let total: u64 = strengths.iter().sum();
     let mut volumes = vec![0u64; nodes];
-    labels
-        .iter()
-        .zip(&strengths)
-        .for_each(|(&label, strength)| volumes[label as usize] += strength);
+    for (&label, strength) in labels.iter().zip(&strengths) {
+        volumes[label as usize] += strength;
+    }
 
-    watch.begin("finding communities", SWEEPS);
+    ct.report_stage("finding communities", SWEEPS);
     let mut links = Sums::new(nodes);
-    // Only a node whose neighbours have moved is looked at again.
     let mut is_unsettled = vec![true; nodes];
     for _ in 0..SWEEPS {
         for node in 0..nodes {
             if !std::mem::take(&mut is_unsettled[node]) {
                 continue;
             }
-            watch.check()?;
-            let (own, strength, arcs) =
-                (labels[node], strengths[node], neighbours.span(node as u32));
+            ct.check()?;
+            let (own, strength) = (labels[node], strengths[node]);
+            let (others, arcs) = (&neighbours[node as u32], neighbours.span(node as u32));
             links.clear();
-            for (&neighbour, &weight) in neighbours[node as u32].iter().zip(&weights[arcs]) {
-                links.add(labels[neighbour as usize], weight.into());
-            }
+            let their_labels = others.iter().map(|&other| labels[other as usize]);
+            links.extend(their_labels.zip(weights[arcs].iter().map(|&weight| weight.into())));
             volumes[own as usize] -= strength;
             let gain = |label: u32, link: u64| {
                 i128::from(link) * i128::from(total)
@@ -63,12 +60,10 @@ pub fn seed(
             volumes[best as usize] += strength;
             labels[node] = best;
             if best != own {
-                neighbours[node as u32]
-                    .iter()
-                    .for_each(|&other| is_unsettled[other as usize] = true);
+                others.iter().for_each(|&other| is_unsettled[other as usize] = true);
             }
         }
-        watch.advance(1);
+        ct.report_steps(1);
     }
     Ok(labels)
 }

@@ -1,13 +1,14 @@
 //! Grows each core into a group (Algorithm 3).
 //!
-//! A rejected node is tested again only when it gains a link, so the tests cost O(mD) in all.
+//! Why it is fast: a rejected node is tested again only when it gains a link, so the tests cost
+//! O(mD) in all.
 
-use super::cores::CoreFinder;
 use super::frontier::Frontier;
+use super::pivots::CoreFinder;
 use super::{Settings, majority, need};
-use crate::attributes::{Attributes, Probe, Tally};
-use crate::canonical::Canonical;
-use crate::{Lists, Result, Watch};
+use crate::graph::attributes::{Attributes, Probe, Tally};
+use crate::graph::canonical::Canonical;
+use crate::{CancelToken, Lists, Result};
 
 /// In the order of their creation.
 #[derive(Default)]
@@ -21,15 +22,15 @@ vectorised! {
         graph: &Canonical,
         pivots: &[u32],
         settings: &Settings,
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<Groups> {
         let mut groups = Groups::default();
         let mut cores = CoreFinder::new(graph);
         let mut frontier = Frontier::new(graph);
         let mut group = Group::new(&graph.attributes, settings);
-        watch.begin("growing groups", graph.node_count());
+        ct.report_stage("growing groups", graph.node_count());
         for &pivot in pivots {
-            watch.check()?;
+            ct.check()?;
             if !frontier.is_free(pivot) {
                 continue;
             }
@@ -42,13 +43,13 @@ vectorised! {
             while !group.principal.is_empty()
                 && let Some(node) = frontier.pop_best()
             {
-                watch.check()?;
+                ct.check()?;
                 if group.accepts(node) {
                     frontier.absorb(node);
                     group.add(node);
                 }
             }
-            watch.advance(group.members.len());
+            ct.report_steps(group.members.len());
             groups.members.push(group.members.iter().copied());
             groups.principal.push(group.principal.iter().copied());
         }

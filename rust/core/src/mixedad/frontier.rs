@@ -1,18 +1,18 @@
 //! The neighbours of a growing group, and which of them lowers its conductance most.
 //!
-//! With `e` edges inside the group and degrees summing to `W`, conductance falls as `e / W`
-//! rises. A node of degree `d` with `k` links into the group makes that `(e + k) / (W + d)`.
-//! Among nodes with equal `k` the least degree wins, whatever `e` and `W` are, and in canonical
-//! order that is the least id. So one heap for each `k` gives the exact best node. Distinct
-//! values of `k` sum to at most the cut, so there are fewer than `sqrt(2 cut)` heaps.
+//! Why it is fast: with `e` edges inside the group and degrees summing to `W`, conductance falls as
+//! `e / W` rises. A node of degree `d` with `k` links into the group makes that `(e + k) / (W +
+//! d)`. Among nodes with equal `k` the least degree wins, whatever `e` and `W` are, and in
+//! canonical order that is the least id. So one heap for each `k` gives the exact best node.
+//! Distinct values of `k` sum to at most the cut, so there are fewer than `sqrt(2 cut)` heaps.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
 use crate::Lists;
-use crate::attributes::Attributes;
-use crate::canonical::Canonical;
-use crate::prefetch::prefetch;
+use crate::graph::attributes::Attributes;
+use crate::graph::canonical::Canonical;
+use crate::util::prefetch;
 
 /// In place of a link count, for a node that is in a group.
 const GROUPED: u32 = u32::MAX;
@@ -42,13 +42,11 @@ pub struct Frontier<'a> {
 
 impl<'a> Frontier<'a> {
     pub fn new(Canonical { neighbours, attributes, .. }: &'a Canonical) -> Self {
+        let unlinked = |list: &[u32]| Node { links: 0, degree: list.len() as u32 };
         Frontier {
             neighbours,
             attributes,
-            nodes: neighbours
-                .iter()
-                .map(|list| Node { links: 0, degree: list.len() as u32 })
-                .collect(),
+            nodes: neighbours.iter().map(unlinked).collect(),
             linked: Vec::new(),
             members: Vec::new(),
             heaps: Vec::new(),

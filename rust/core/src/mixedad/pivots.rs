@@ -1,15 +1,17 @@
-//! Orders the pivots by the uniformity of their edge patterns (Definition 11).
+//! Orders the pivots by the uniformity of their edge patterns (Definition 11), and picks the core
+//! of each (Algorithm 2). An edge's pattern is the tokens that its ends share.
 //!
 //! Why it is fast: patterns are bit masks; a pattern seen before at the node is recognised by
 //! its hash and skips the Jaccard comparisons; and the cap on leaders keeps a hub linear.
 //!
 //! Cost: O(mD) time.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::patterns::{Patterns, jaccard_parts};
-use crate::canonical::Canonical;
-use crate::{Result, Watch, parallel};
+use crate::graph::attributes::Probe;
+use crate::graph::canonical::Canonical;
+use crate::{CancelToken, Result, parallel};
 
 /// A pattern that matches none of this many leaders is a class of its own.
 const LEADERS: usize = 16;
@@ -21,15 +23,15 @@ const MEMO_SLOTS: usize = 64;
 const ALONE: u8 = LEADERS as u8;
 
 /// The nodes with two or more neighbours, most uniform first.
-pub fn by_uniformity(graph: &Canonical, watch: &Watch) -> Result<Vec<u32>> {
+pub fn by_uniformity(graph: &Canonical, ct: &CancelToken) -> Result<Vec<u32>> {
     const NODES: usize = 256;
-    watch.begin("comparing neighbours", graph.node_count());
+    ct.report_stage("comparing neighbours", graph.node_count());
     let mut entropies = vec![0; graph.node_count()];
-    let jobs = parallel::ranges(graph.node_count(), NODES).zip(entropies.chunks_mut(NODES));
-    let scratch = || (Patterns::new(&graph.attributes), Classes::new());
-    parallel::for_each(jobs, scratch, |(patterns, classes), (nodes, entropies)| {
-        watch.advance(nodes.len());
-        write_entropies(graph, nodes, patterns, classes, entropies, watch)
+    let jobs = parallel::chunks(&mut entropies, NODES);
+    let scratch = || (Probe::new(&graph.attributes), Classes::new());
+    parallel::for_each_with(jobs, scratch, |(probe, classes), (nodes, entropies)| {
+        ct.report_steps(nodes.len());
+        write_entropies(graph, nodes, probe, classes, entropies, ct)
     })?;
 
     let pivots = (0..).zip(entropies).filter(|&(node, _)| graph.neighbours.len_of(node) >= 2);
@@ -45,10 +47,10 @@ vectorised! {
     fn write_entropies(
         graph: &Canonical,
         nodes: Range<usize>,
-        patterns: &mut Patterns,
+        probe: &mut Probe,
         classes: &mut Classes,
         entropies: &mut [u32],
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<()> {
         for (node, entropy) in nodes.zip(entropies) {
             let neighbours = &graph.neighbours[node as u32];
@@ -57,11 +59,11 @@ vectorised! {
                 graph.attributes.prefetch(later);
             }
             if neighbours.len() >= 2 {
-                patterns.centre_on(node as u32);
+                probe.load_node(node as u32);
                 classes.clear();
                 for batch in neighbours.chunks(BATCH) {
-                    watch.check()?;
-                    classes.count(patterns.to(batch));
+                    ct.check()?;
+                    classes.count(probe.patterns(batch));
                 }
                 *entropy = classes.entropy(neighbours.len() as u32);
             }
@@ -138,4 +140,59 @@ impl Classes {
 fn x_ln_x(x: u32) -> u64 {
     let x = f64::from(x.max(1));
     (x * x.ln() * f64::from(1 << 20) + 0.5) as u64
+}
+
+/// Only this many neighbours, those with the largest patterns, are paired up.
+const WIDTH: usize = 16;
+
+pub struct CoreFinder<'a> {
+    graph: &'a Canonical,
+    probe: Probe<'a>,
+    ranked: Vec<(Reverse<u32>, u32)>,
+}
+
+impl<'a> CoreFinder<'a> {
+    pub fn new(graph: &'a Canonical) -> Self {
+        CoreFinder { graph, probe: Probe::new(&graph.attributes), ranked: Vec::new() }
+    }
+
+    /// The pivot and the two free neighbours with the most similar patterns, if any intersect.
+    #[inline(always)]
+    pub fn find(&mut self, pivot: u32, is_free: impl Fn(u32) -> bool) -> Option<[u32; 3]> {
+        self.probe.load_node(pivot);
+        self.ranked.clear();
+        for &node in &self.graph.neighbours[pivot] {
+            if is_free(node) {
+                self.ranked.push((Reverse(self.probe.overlap(node)), node));
+            }
+        }
+        if self.ranked.len() > WIDTH {
+            self.ranked.select_nth_unstable(WIDTH);
+            self.ranked.truncate(WIDTH);
+        }
+        self.ranked.sort_unstable();
+        let mut shortlist = [0; WIDTH];
+        shortlist.iter_mut().zip(&self.ranked).for_each(|(slot, &(_, node))| *slot = node);
+        let shortlist = &shortlist[..self.ranked.len()];
+
+        let (mut best, mut best_both, mut best_either) = (None, 0, 1);
+        let mut rest = shortlist.iter().zip(self.probe.patterns(shortlist));
+        while let Some((&first, first_pattern)) = rest.next() {
+            for (&second, second_pattern) in rest.clone() {
+                let (both, either) = jaccard_parts(first_pattern, second_pattern);
+                if (both * best_either, both) > (best_both * either, best_both) {
+                    (best, best_both, best_either) = (Some([pivot, first, second]), both, either);
+                }
+            }
+        }
+        best
+    }
+}
+
+/// The sizes of the intersection and the union.
+#[inline(always)]
+fn jaccard_parts(a: &[u64], b: &[u64]) -> (u64, u64) {
+    a.iter().zip(b).fold((0, 0), |(both, either), (a, b)| {
+        (both + u64::from((a & b).count_ones()), either + u64::from((a | b).count_ones()))
+    })
 }

@@ -3,13 +3,13 @@
 //! Why it is fast: one random word serves 64 pairs, no edge list is built or sorted, and edges are
 //! counted 512 pairs at a time.
 //!
-//! Checked against: `scan::scan_statistic`, in `replicates.rs`.
+//! Checked against: `locality::scan_statistic`, in `replicates.rs`.
 
 use rand_xoshiro::rand_core::Rng;
 
 use super::{BlockModel, Random};
-use crate::lanes::{LANES, Mask};
-use crate::{Result, Watch};
+use crate::util::bits::{LANES, Mask, for_each_one};
+use crate::{CancelToken, Result};
 
 pub struct BitGraph {
     nodes: usize,
@@ -122,12 +122,7 @@ fn swap_quarters<const HALF: usize>(tile: &mut [u64; 64]) {
 #[inline(always)]
 fn for_each_member(set: &[Mask], mut visit: impl FnMut(usize)) {
     for (strip, mask) in set.iter().enumerate() {
-        for (index, mut word) in mask.0.into_iter().enumerate() {
-            while word != 0 {
-                visit(strip * LANES + index * 64 + word.trailing_zeros() as usize);
-                word &= word - 1;
-            }
-        }
+        for_each_one(mask.0, strip * LANES, &mut visit);
     }
 }
 
@@ -157,16 +152,16 @@ fn edges_within(ball: &[Mask], graph: &BitGraph) -> u64 {
 }
 
 vectorised! {
-    /// As `scan::locality` for every node: a row for each, with a value for each counted graph.
+    /// As `locality::locality` for every node: a row for each, with a value for each counted graph.
     pub fn locality(
         graph: &BitGraph,
         counted: &[&BitGraph],
         radius: u32,
-        watch: &Watch,
+        ct: &CancelToken,
     ) -> Result<Vec<f64>> {
         let (mut values, mut ball) = (Vec::with_capacity(graph.nodes * counted.len()), Vec::new());
         for node in 0..graph.nodes {
-            watch.check()?;
+            ct.check()?;
             ball.clear();
             ball.extend(graph.strips().map(|strip| strip[node]));
             if radius > 0 {

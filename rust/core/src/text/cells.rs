@@ -1,9 +1,11 @@
 //! A column of text, in chunks that threads can take apart. Empty text is a missing cell.
 
-use crate::{Result, Watch, parallel};
+use serde::{Deserialize, Serialize};
+
+use crate::{CancelToken, Result, parallel};
 
 /// Cells end to end.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Chunk {
     text: String,
     ends: Vec<usize>,
@@ -42,7 +44,7 @@ impl<T: AsRef<str>> FromIterator<T> for Chunk {
     }
 }
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cells(pub Vec<Chunk>);
 
 impl Cells {
@@ -67,35 +69,43 @@ impl Cells {
         None
     }
 
+    /// The cells at some rows. A row past the end gives the empty text.
+    pub fn take(&self, rows: &[u32]) -> Cells {
+        let ends = Vec::from_iter(self.0.iter().scan(0, |end, chunk| {
+            *end += chunk.count();
+            Some(*end)
+        }));
+        let cell = |row: usize| {
+            let at = ends.partition_point(|&end| end <= row);
+            self.0.get(at).map_or("", |chunk| chunk.get(row + chunk.count() - ends[at]))
+        };
+        rows.iter().map(|&row| cell(row as usize)).collect()
+    }
+
     /// Cuts `values`, which has one for each cell, into the part for each chunk.
     pub(super) fn beside<'a, T>(
         &'a self,
         mut values: &'a mut [T],
     ) -> impl ExactSizeIterator<Item = (&'a Chunk, &'a mut [T])> {
         self.0.iter().map(move |chunk| {
-            let own;
-            (own, values) = std::mem::take(&mut values).split_at_mut(chunk.count());
-            (chunk, own)
+            (chunk, values.split_off_mut(..chunk.count()).expect("there is a value for each cell"))
         })
     }
 
     /// A value for each cell, and a code for the form in which it was written.
     pub(super) fn parse<T: Copy + Default + Send>(
         &self,
-        watch: &Watch,
+        ct: &CancelToken,
         parse: impl Fn(&str) -> (T, u8) + Sync,
     ) -> Result<(Vec<T>, Vec<u8>)> {
         let (mut values, mut forms) = (vec![T::default(); self.count()], vec![0; self.count()]);
-        parallel::for_each(
-            self.beside(&mut values).zip(self.beside(&mut forms)),
-            || (),
-            |(), ((chunk, values), (_, forms))| {
-                for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
-                    (*value, *form) = parse(cell.trim());
-                }
-                watch.check()
-            },
-        )?;
+        let jobs = self.beside(&mut values).zip(self.beside(&mut forms));
+        parallel::for_each(jobs, |((chunk, values), (_, forms))| {
+            for ((cell, value), form) in chunk.iter().zip(values).zip(forms) {
+                (*value, *form) = parse(cell.trim());
+            }
+            ct.check()
+        })?;
         Ok((values, forms))
     }
 }

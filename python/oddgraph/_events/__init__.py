@@ -1,0 +1,1 @@
+"""Logs of events, and their windows of time."""

@@ -1,0 +1,133 @@
+"""Events as arrays, with their ids factorized, and the tables that they come from."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from os import PathLike
+from typing import Any, Self
+
+import numpy as np
+
+from .. import _core
+from .._graph.edges import EdgeRows, EdgeSource, shape_of
+from .._table.columns import Column, Text
+from .._table.factorize import factorize, recode
+from .._table.reading import Reading
+from .._table.schema import Schema
+from .._table.table import Table, as_table
+from .._util.arrays import Array, Codes, Floats, objects
+from .._util.errors import InputError
+
+
+@dataclass(frozen=True)
+class Events:
+    ids: Array
+    tails: Codes
+    heads: Codes
+    times: Array
+    weights: Floats | None = None
+    parts: Array | None = None
+    """The values of the column that splits the analysis, if there is one."""
+    part_of: Codes | None = None
+    """`MISSING` where that column is empty."""
+
+    @classmethod
+    def read(cls, reading: Reading, times: Array) -> Self:
+        rows = EdgeRows.of(reading)
+        ids, [tails, heads] = factorize(*rows.ends())
+        rows.require_ids(tails, heads)
+        events = cls(ids, tails, heads, times, reading.weights)
+        if reading.schema.by is None:
+            return events
+        parts, [part_of] = factorize(reading.table[reading.schema.by])
+        return replace(events, parts=parts, part_of=part_of)
+
+    @classmethod
+    def none(cls) -> Self:
+        integers, codes = np.empty(0, np.int64), np.empty(0, np.uint32)
+        return cls(integers, codes, codes, integers)
+
+    @classmethod
+    def joined(cls, batches: Sequence[Self]) -> Self:
+        """Batches without weights weigh 1 each."""
+        if len(batches) == 1:
+            return batches[0]
+        ids, numbers = factorize(*(_in_core_if_text(batch.ids) for batch in batches))
+        pairs = zip(numbers, batches, strict=True)
+        renumbered = [(own.take(b.tails), own.take(b.heads)) for own, b in pairs]
+        tails, heads = map(np.concatenate, zip(*renumbered, strict=True))
+        events = cls(ids, tails, heads, np.concatenate([batch.times for batch in batches]))
+        if any(batch.weights is not None for batch in batches):
+            weights = [np.ones(len(b)) if b.weights is None else b.weights for b in batches]
+            events = replace(events, weights=np.concatenate(weights))
+        if splits := [(b.parts, b.part_of) for b in batches if b.parts is not None]:
+            parts, numbers = factorize(*(own for own, _ in splits))
+            part_of = [
+                recode(np.asarray(s[1]), own) for own, s in zip(numbers, splits, strict=True)
+            ]
+            events = replace(events, parts=parts, part_of=np.concatenate(part_of))
+        return events
+
+    def __len__(self) -> int:
+        return len(self.times)
+
+    def take(self, is_kept: Array) -> Self:
+        """Some of the events, with all the ids."""
+        if is_kept.all():
+            return self
+        columns = {name: getattr(self, name) for name in _BY_ROW}
+        return replace(
+            self, **{n: cells[is_kept] for n, cells in columns.items() if cells is not None}
+        )
+
+    def compact(self) -> Self:
+        """Without the ids and parts that no event names."""
+        used, [tails, heads] = factorize(self.tails, self.heads)
+        events = replace(self, ids=self.ids[used], tails=tails, heads=heads)
+        if self.parts is None or self.part_of is None:
+            return events
+        used = np.unique(self.part_of[self.part_of < len(self.parts)])
+        part_of = recode(self.part_of, used.searchsorted(np.arange(len(self.parts))))
+        return replace(events, parts=self.parts[used], part_of=part_of)
+
+    def part_names(self, codes: Array) -> Array:
+        """None stands for an empty cell."""
+        names = [] if self.parts is None else self.parts.tolist()
+        return objects([*names, None]).take(codes, mode="clip")
+
+
+_BY_ROW = ("tails", "heads", "times", "weights", "part_of")
+
+
+def _in_core_if_text(ids: Array) -> Column:
+    """The core merges text ids several times as fast as Python does."""
+    with suppress(TypeError):
+        if ids.dtype == object:
+            return Text(_core.Cells(ids.tolist()))
+    return ids
+
+
+def event_table(events: Any) -> Table:
+    if isinstance(events, str | PathLike):
+        raise InputError(f"to read {str(events)!r}, call read_series or read_events")
+    if (table := as_table(events, "events")) is None:
+        raise InputError(
+            "events must be a data frame or a mapping with the columns source, target and time, "
+            f"not {type(events).__name__}; for a list of graphs, call GraphSeries.from_graphs"
+        )
+    return table
+
+
+def event_source(
+    events: Any, directed: bool | None, bipartite: bool | None, weights: Any, **options: Any
+) -> EdgeSource:
+    """A table or a log, read with the options of a schema. Those that are None follow the log."""
+    if isinstance(events, EdgeSource):
+        reading = events._reading
+        if (
+            schema := reading.schema.with_options(**options)
+        ) != reading.schema or weights is not None:
+            reading = Reading.of(reading.table, schema, weights)
+    else:
+        reading = Reading.of(event_table(events), Schema().with_options(**options), weights)
+    return EdgeSource(reading.certain(), *shape_of(events, directed, bipartite, is_directed=True))

@@ -1,0 +1,167 @@
+"""A log that keeps its single events, and the rows that they came from."""
+
+from collections.abc import Hashable, Mapping
+from copy import deepcopy
+from dataclasses import replace
+from datetime import timedelta, tzinfo
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._graph.edges import EdgeSource
+from .._graph.graph import Graph
+from .._table.columns import Text, as_array, take
+from .._table.schema import Schema
+from .._table.table import Table
+from .._table.times import window_names
+from .._util.arrays import Array, Floats, frozen
+from .._util.errors import InputError
+from .._util.words import counted
+from .events import Events, event_source, event_table
+from .series import GraphSeries
+
+
+class EventLog(EdgeSource):
+    """Who contacted or paid whom, an event for each row. Times and weights are optional.
+
+    Every function that takes a graph or a series takes a log too.
+
+    Parameters
+    ----------
+    events
+        A data frame or a mapping of columns. The log keeps its own copy.
+    directed, bipartite, weights, tz, by, source, target, time, decimal, day_first
+        As in `GraphSeries`. ``time=False`` leaves the times unread.
+
+    Examples
+    --------
+    >>> paid = {"payer": ["ann", "bo"], "payee": ["bo", "cy"], "date": [20240113, 20240115]}
+    >>> log = EventLog(paid | {"amount": [50, 48], "memo": ["rent", "loan"]})
+    >>> log.graph().weights.tolist(), len(log.series(window="1d"))
+    ([50.0, 48.0], 3)
+    >>> log.rows([1])["memo"].tolist()
+    ['loan']
+    """
+
+    def __init__(
+        self,
+        events: Any,
+        *,
+        directed: bool | None = None,
+        bipartite: bool | None = None,
+        weights: Any = None,
+        tz: str | tzinfo | None = None,
+        by: Hashable | None = None,
+        source: Hashable | None = None,
+        target: Hashable | None = None,
+        time: Hashable | None = None,
+        decimal: Literal[".", ","] | None = None,
+        day_first: bool | None = None,
+    ) -> None:
+        if not isinstance(events, EdgeSource):
+            events = _copied(event_table(events))
+        roles = {"source": source, "target": target, "time": time, "by": by}
+        options = {"tz": tz, "decimal": decimal, "day_first": day_first, **roles}
+        given = event_source(events, directed, bipartite, deepcopy(weights), **options)
+        super().__init__(reading := given._reading, given._directed, given._bipartite)
+        # Without times, the order of the rows stands in for them.
+        times = np.arange(len(self))
+        if reading.times is not None:
+            reading, times = reading.on_axis(None)
+        self._schema, self._events = reading.schema, Events.read(reading, times)
+
+    def __len__(self) -> int:
+        return self._reading.table.rows
+
+    @property
+    def schema(self) -> Schema:
+        """Which column plays which role, and how its cells are read."""
+        return self._schema
+
+    @property
+    def directed(self) -> bool:
+        return self._directed
+
+    @property
+    def bipartite(self) -> bool:
+        return self._bipartite
+
+    @property
+    def sources(self) -> Array:
+        """The first id of each event, in the order of the rows."""
+        return self._events.ids[self._events.tails]
+
+    @property
+    def targets(self) -> Array:
+        return self._events.ids[self._events.heads]
+
+    @property
+    def times(self) -> Array | None:
+        """Datetime64 in UTC, or plain numbers. None if the log has no times."""
+        return None if self._reading.times is None else frozen(self._events.times.view())
+
+    @property
+    def weights(self) -> Floats | None:
+        return None if self._events.weights is None else frozen(self._events.weights.view())
+
+    def graph(self, attributes: Any = None, **options: Any) -> Graph:
+        """All the events as one `Graph`, whose options these are."""
+        return Graph(self, attributes, **options)
+
+    def series(self, window: str | float | timedelta | None = None, **options: Any) -> GraphSeries:
+        """The events in windows of time, as a `GraphSeries`, whose options these are."""
+        return GraphSeries(self, window=window, **options)
+
+    def rows(self, positions: ArrayLike) -> Any:
+        """The input's own rows, with every column. Positions count from 0, below any header.
+
+        A log that was made from a data frame gives a frame of that kind, and any other a dict of
+        arrays. The cells of a text file come as text, with None for an empty one.
+        """
+        table, wanted = self._reading.table, np.atleast_1d(np.asarray(positions))
+        if wanted.ndim != 1 or (len(wanted) and wanted.dtype.kind not in "iu"):
+            raise InputError(
+                f"positions must be whole numbers, not {wanted.dtype} of {wanted.shape}"
+            )
+        for position in wanted[(wanted < 0) | (wanted >= table.rows)][:1].tolist():
+            raise InputError(f"there is no row {position}; they run from 0 to {table.rows - 1}")
+        wanted = wanted.astype(np.int64)
+        if isinstance(table.cells, Mapping):
+            return {
+                name: as_array(take(table[name], wanted))
+                for name in table.names
+                if name in table.cells
+            }
+        import narwhals as nw
+
+        return nw.from_native(table.cells)[wanted, :].to_native()
+
+    def summary(self) -> str:
+        """What it holds; then a line on how its file was read."""
+        return "\n".join([self._contents(), *self._reading.provenance.notes])
+
+    def _contents(self) -> str:
+        direction = "directed" if self.directed else "undirected"
+        sizes = (
+            f"{counted(len(self), f'{direction} event')}, {counted(len(self._events.ids), 'id')}"
+        )
+        if self.times is None:
+            return f"{sizes}, without times"
+        first, last = window_names(np.array([self.times.min(), self.times.max()]), self.schema.tz)
+        return f"{sizes}, from {first} to {last}"
+
+    def __repr__(self) -> str:
+        return f"<EventLog: {self._contents()}>"
+
+
+def _copied(table: Table) -> Table:
+    """So that later changes to the caller's cells do not show in the log."""
+    if table.is_file:
+        return table
+    if isinstance(table.cells, Mapping):
+        own = {n: c if isinstance(c, Text) else c.copy() for n, c in table.cells.items()}
+        return replace(table, cells=own)
+    import narwhals as nw
+
+    return replace(table, cells=nw.from_native(table.cells).clone().to_native())

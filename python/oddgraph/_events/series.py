@@ -1,0 +1,252 @@
+"""A graph that changes over time, as one simple graph for each window."""
+
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from datetime import timedelta, tzinfo
+from functools import partial
+from typing import Any, Literal, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .. import _core
+from .._graph.edges import vary
+from .._graph.graph import Graph, as_graph
+from .._table.durations import parse_length, spelled
+from .._table.reading import Provenance, read_time
+from .._table.schema import Schema
+from .._util.arrays import Array, frozen
+from .._util.errors import InputError
+from .._util.jobs import current_job
+from .._util.words import counted, describe_cleaning
+from .events import Events, event_source
+from .nodes import NodeMap, Shape, in_windows
+from .stored import Windows
+from .window_choice import candidate_windows, choose_grid
+from .windows import Grid, count_windows
+
+
+class Windowed(NamedTuple):
+    core: Windows
+    node_map: NodeMap
+
+
+class GraphSeries:
+    """Events cut into windows of time. In each, loops are dropped and repeats merge.
+
+    Parameters
+    ----------
+    events
+        A data frame or a mapping of columns: ``source``, ``target``, ``time`` and, optionally,
+        ``weight``. Or an `EventLog`, whose options are then the defaults.
+    window
+        A duration (``"15min"``, ``"1w"``, ``"1mo"``, a timedelta), or a number where times are
+        plain numbers. Beside a duration, numbers are Unix times, or dates such as 20241231. By
+        default small whole numbers are one step each, and otherwise a window is chosen.
+    origin
+        The start of the first window; earlier events are dropped. By default the first event,
+        floored to the calendar or to a multiple of the window.
+    tz
+        The zone of times that name none, and of the calendar that days and longer windows follow.
+        By default UTC.
+    directed
+        Whether an event leads from its source to its target, as it does by default.
+    bipartite
+        Whether sources and targets are two sides, as in `Graph`.
+    weights
+        A number for each event, or the name of a column. By default a column named ``weight``
+        or ``amount``, or else 1. False counts events.
+    by
+        The name of a column, such as a topic. `scan` then judges each node's events under each of
+        its values apart.
+    source, target, time
+        Columns that lack the usual names.
+    decimal, day_first
+        For text that leaves it in doubt: its decimal mark, and whether 01/02/2024 is in February.
+
+    Examples
+    --------
+    >>> events = {"source": ["ann", "bo"], "target": ["bo", "cy"], "time": [1, 3]}
+    >>> series = GraphSeries(events)
+    >>> series.start.tolist(), [graph.n_edges for graph in series]
+    ([1, 2, 3], [1, 0, 1])
+    """
+
+    _early, _is_window_chosen, _schema, _provenance = 0, False, Schema(), Provenance()
+    # Only `scan` minds, and by then the table is gone.
+    _negative_weight: str | None = None
+
+    def __init__(
+        self,
+        events: Any,
+        *,
+        window: str | float | timedelta | None = None,
+        origin: Any = None,
+        tz: str | tzinfo | None = None,
+        directed: bool | None = None,
+        bipartite: bool | None = None,
+        weights: Any = None,
+        by: Hashable | None = None,
+        source: Hashable | None = None,
+        target: Hashable | None = None,
+        time: Hashable | None = None,
+        decimal: Literal[".", ","] | None = None,
+        day_first: bool | None = None,
+    ) -> None:
+        roles = {"source": source, "target": target, "time": time, "by": by}
+        options = {"tz": tz, "decimal": decimal, "day_first": day_first, **roles}
+        log = event_source(events, directed, bipartite, weights, **options)
+        reading = log._reading
+        widths = candidate_windows(reading) if window is None else [parse_length(window, "window")]
+        reading, times = reading.on_axis(widths[0])
+        given, schema = Events.read(reading.certain(), times), reading.schema
+        start = read_time(origin, "origin", schema, widths[0])
+        grid_of = partial(Grid.from_either, start, times.min().item(), zone=schema.tz)
+        grid = choose_grid(given, widths, grid_of, directed=log._directed)
+        count = count_windows(grid, times.max().item())
+        kept, window_of = given, grid.locate(times)
+        if not (is_kept := window_of >= 0).all():
+            # An id that only dropped events name is no node: it would count as a silent one.
+            kept, window_of = given.take(is_kept).compact(), window_of[is_kept]
+        self._build(kept, window_of, count, grid, Shape(log._directed, log._bipartite, schema.by))
+        self._early, self._is_window_chosen = len(given) - len(kept), len(widths) > 1
+        self._schema, self._provenance = schema, reading.provenance
+        self._negative_weight = reading.negative_weight()
+
+    @classmethod
+    def from_graphs(cls, graphs: Iterable[Any]) -> Self:
+        """A series with one window for each graph, numbered from 0. Nodes are matched by id."""
+        if not isinstance(graphs, Iterable):
+            raise InputError(f"graphs must be a sequence of graphs, not {type(graphs).__name__}")
+        windows = [as_graph(graph) for graph in graphs]
+        if not windows:
+            raise InputError("a series needs at least one graph")
+        if len({graph.directed for graph in windows}) > 1:
+            raise InputError("the graphs must be all directed or all undirected")
+        if any(graph.bipartite for graph in windows):
+            raise InputError("a series cannot hold two-sided graphs; give each side its own ids")
+        batches = []
+        for step, graph in enumerate(windows):
+            tails, heads, weights = graph._core.edges()
+            times = np.full(len(tails), step)
+            weighted = weights if graph._has_weights or (weights != 1).any() else None
+            batches.append(Events(graph._ids.ascending, tails, heads, times, weighted))
+        events = Events.joined(batches)
+        series = cls._of_steps(events, len(windows), directed=windows[0].directed)
+        if events.weights is not None and (is_negative := events.weights < 0).any():
+            series._negative_weight = (
+                f"graph {events.times[is_negative][0]} has a negative weight; scan needs weights "
+                "of 0 or more, so build the graphs with weights=False"
+            )
+        return series
+
+    @classmethod
+    def _of_steps(cls, events: Events, count: int, *, directed: bool) -> Self:
+        """The times are the numbers of the windows."""
+        series = cls.__new__(cls)
+        series._build(events, events.times, count, Grid(1, 0), Shape(directed))
+        return series
+
+    def _build(
+        self, events: Events, window_of: Array, count: int, grid: Grid, shape: Shape
+    ) -> None:
+        self._adopt(partial(in_windows, events, window_of, count), shape, count, grid)
+        self._events, self._has_weights = len(events), vary(events.weights)
+
+    def _adopt(
+        self,
+        build: Callable[[Shape], tuple[Windows, NodeMap]],
+        shape: Shape,
+        count: int,
+        grid: Grid,
+    ) -> None:
+        self._core, nodes = whole = build(shape._replace(by=None))
+        self._judged = Windowed(*(whole if shape.by is None else build(shape)))
+        self._ids, self._directed = nodes.ids, shape.directed
+        self._grid, self._start = grid, frozen(grid.starts(np.arange(count)))
+
+    @property
+    def nodes(self) -> Array:
+        """The ids, sorted. With two sides, the sources come first."""
+        return self._ids.public
+
+    @property
+    def start(self) -> Array:
+        """When each window starts: numbers, or datetime64 in UTC."""
+        return self._start
+
+    @property
+    def directed(self) -> bool:
+        return self._directed
+
+    @property
+    def bipartite(self) -> bool:
+        return self._ids.second_side is not None
+
+    @property
+    def in_memory(self) -> bool:
+        """False if the events stay in their Parquet files, to be read when they are needed."""
+        return isinstance(self._core, _core.Series)
+
+    @property
+    def side(self) -> NDArray[np.str_] | None:
+        """With two sides, ``"source"`` or ``"target"`` for each node."""
+        return self._ids.side
+
+    @property
+    def window(self) -> str | float:
+        """The length of a window, as given or as chosen."""
+        return spelled(self._grid.width)
+
+    @property
+    def dropped_early(self) -> int:
+        """The number of events before the origin."""
+        return self._early
+
+    @property
+    def dropped_loops(self) -> int:
+        return self._core.loops
+
+    @property
+    def merged_repeats(self) -> int:
+        return self._core.repeats
+
+    def __len__(self) -> int:
+        return len(self._start)
+
+    def __getitem__(self, window: int) -> Graph:
+        """The graph of one window, on all the nodes of the series."""
+        edges = self._core.edges(range(len(self))[window])
+        core = _core.Graph(len(self._ids), self.directed, edges, current_job())
+        return Graph._from_core(
+            core, self._ids, directed=self.directed, has_weights=self._has_weights
+        )
+
+    def __iter__(self) -> Iterator[Graph]:
+        return map(self.__getitem__, range(len(self)))
+
+    def summary(self) -> str:
+        """What it holds and what was dropped or merged; then a line on how its file was read."""
+        return "\n".join([self._contents(), *self._provenance.notes])
+
+    def _contents(self) -> str:
+        direction = "directed" if self.directed else "undirected"
+        sizes = (
+            f"{counted(self._events + self._early, f'{direction} event')}, "
+            f"{counted(len(self._ids), 'node')}, {counted(len(self), 'window')}"
+        )
+        if self._is_window_chosen:
+            sizes += f" of {self.window} (chosen automatically)"
+        early = [f"{self._early:,} before the origin dropped"] if self._early else []
+        repeats = self.merged_repeats if self.in_memory else 0
+        cleaning = describe_cleaning(self.dropped_loops, repeats, "event")
+        stored = [] if self.in_memory else ["left on disk, so repeats are merged uncounted"]
+        return "; ".join([sizes, *early, *cleaning, *stored])
+
+    def __repr__(self) -> str:
+        return f"<GraphSeries: {self._contents()}>"
+
+
+def as_series(series: Any) -> GraphSeries:
+    if isinstance(series, list | tuple):
+        return GraphSeries.from_graphs(series)
+    return series if isinstance(series, GraphSeries) else GraphSeries(series)

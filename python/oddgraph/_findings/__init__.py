@@ -1,0 +1,1 @@
+"""What every result offers to writers, plots, reports and commands."""

@@ -1,1 +1,0 @@
-"""File formats. Each becomes a `Table`, or the `Parts` of a graph."""

@@ -1,0 +1,1 @@
+"""Graphs, with the user's ids and attributes."""

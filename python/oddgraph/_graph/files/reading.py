@@ -1,0 +1,155 @@
+"""Reads a graph, and joins its attributes to it."""
+
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cache
+from typing import Any, Literal
+
+import numpy as np
+
+from ..._io.data_file import DataFile
+from ..._io.reading import holds_table, read_table
+from ..._io.request import Request
+from ..._io.spreadsheets import has_sheet_of_nodes
+from ..._table.columns import is_sparse
+from ..._table.factorize import factorize
+from ..._table.reading import Provenance, Reading
+from ..._table.schema import Schema
+from ..._util.errors import InputError
+from ..._util.files import FilePath
+from ..edges import EdgeSource, edge_rows, is_two_sided
+from ..graph import Graph
+from ..ids import NodeIds
+from ..libraries import GraphParts
+from ..nodes import Described
+from . import matrices
+from .markup import read_gml, read_graphml
+from .node_tables import described_nodes
+
+
+def read_graph(
+    edges: FilePath,
+    nodes: FilePath | None = None,
+    *,
+    source: str | None = None,
+    target: str | None = None,
+    weight: str | Literal[False] | None = None,
+    id: str | None = None,
+    directed: bool | None = None,
+    bipartite: bool | None = None,
+    missing: Any = None,
+    types: str | Mapping[Any, str] | None = None,
+    header: bool | None = None,
+    node_header: bool | None = None,
+    sheet: str | None = None,
+    node_sheet: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    day_first: bool | None = None,
+) -> Graph:
+    """Read a graph and, optionally, a table or a matrix of node attributes.
+
+    Parameters
+    ----------
+    edges
+        An edge list as delimited text, Parquet, JSON Lines or a workbook; or a whole graph as
+        GraphML, GML, Matrix Market, ``.mat`` or ``.npz``.
+    nodes
+        A table in any of the first formats, or a matrix with a row for each node. It replaces the
+        attributes of a whole graph.
+    source, target, weight, id
+        Columns that lack the usual names. In a file without a header, ``"1"`` is the first.
+    directed, bipartite
+        By default as the file says, and otherwise False.
+    missing, types
+        As in `Graph`.
+    header, node_header, sheet, node_sheet, decimal, day_first
+        For a file that leaves it in doubt: whether it has a header, which sheet to read, its
+        decimal mark, and whether 01/02/2024 is in February.
+    """
+    file = DataFile.at(edges)
+    options = {"source": source, "target": target, "weight": weight}
+    schema = Schema(time=False).with_options(decimal=decimal, day_first=day_first, **options)
+    parts, how = _read_edges(file, Request("edges", schema, header, sheet), bool(bipartite))
+    files, notes = file.members(), [how]
+    if nodes is not None or node_sheet is not None or has_sheet_of_nodes(file):
+        node_file = file if nodes is None else DataFile.at(nodes)
+        request = Request(
+            "nodes", schema, node_header, node_sheet, id=id, is_node=_is_node_of(parts)
+        )
+        parts, how = _with_nodes(parts, node_file, request)
+        files, notes = files + node_file.members(), [*notes, how]
+    try:
+        graph = Graph(
+            parts.edges,
+            parts.attributes,
+            nodes=parts.nodes,
+            weights=None if holds_table(file) else weight,
+            directed=parts.directed if directed is None else directed,
+            bipartite=bipartite,
+            missing=missing,
+            types=types,
+        )
+    except InputError as error:
+        raise _naming_a_file(error, [edges, nodes]) from None
+    graph._provenance = Provenance(tuple(files), tuple(notes))
+    return graph
+
+
+def _naming_a_file(error: InputError, paths: list[FilePath | None]) -> InputError:
+    names = [str(path) for path in paths if path is not None]
+    is_named = any(name in str(error) for name in names)
+    return error if is_named else InputError(f"{' with '.join(names)}: {error}")
+
+
+def _read_edges(file: DataFile, request: Request, bipartite: bool) -> tuple[GraphParts, str]:
+    if holds_table(file):
+        reading = Reading.of(read_table(file, request), request.schema).certain()
+        if reading.table.rows == 0:
+            reading.table.fail("there are no edges below the header")
+        edges = EdgeSource(reading, False, is_two_sided(reading))
+        return GraphParts(edges), reading.schema.describe(reading.table)
+    try:
+        if file.kind in matrices.KINDS:
+            parts, notes = matrices.read_matrix_graph(file, bipartite=bipartite)
+        else:
+            read = read_gml if file.kind == "gml" else read_graphml
+            parts, notes = read(file, request.schema.weight)
+    except InputError as error:
+        raise _naming_a_file(error, [file.origin]) from None
+    return parts, f"{file.origin}: {', '.join(notes)}"
+
+
+def _is_node_of(parts: GraphParts) -> Callable[[str], bool]:
+    @cache
+    def ids() -> NodeIds:
+        if is_sparse(parts.edges):
+            return NodeIds(np.arange(max(parts.edges.shape) + 1))
+        return NodeIds(factorize(*edge_rows(parts.edges, False, is_one_way=True).ends())[0])
+
+    def is_node(cell: str) -> bool:
+        with suppress(InputError):
+            return bool(len(ids().find(cell)))
+        return False
+
+    return is_node
+
+
+def _with_nodes(parts: GraphParts, file: DataFile, request: Request) -> tuple[GraphParts, str]:
+    listed = parts.listed
+    if file.kind in matrices.KINDS:
+        matrix, notes = matrices.read_attribute_matrix(file)
+        return parts._replace(attributes=matrix, nodes=listed), f"{file.origin}: {', '.join(notes)}"
+    described = described_nodes(read_table(file, request), request)
+    if is_sparse(parts.edges):
+        listed = _matrix_ids(parts.edges.shape[0], described)
+    how = described.table.describe({"id": described.listing.name})
+    return parts._replace(attributes=described, nodes=listed), how
+
+
+def _matrix_ids(count: int, described: Described) -> Any:
+    """Row numbers, from 0 or 1, if the table uses those. Otherwise its rows are the matrix's."""
+    ids = described.listing.table[described.listing.name]
+    for first in 0, 1:
+        if len(factorize(rows := np.arange(first, first + count), ids)[0]) == count:
+            return rows
+    return None

@@ -1,1 +1,0 @@
-"""Turns files, frames and arrays into the dense ids and codes that the core takes."""

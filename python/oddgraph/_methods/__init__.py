@@ -1,0 +1,1 @@
+"""A folder for each method, with its settings, its result and its wording."""

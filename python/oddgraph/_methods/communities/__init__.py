@@ -1,0 +1,1 @@
+"""What `detect` and `mixedad` share: both judge a node against a community."""

@@ -1,0 +1,1 @@
+"""MixedAD (Zhu and Zhu, AAAI 2020), as published."""

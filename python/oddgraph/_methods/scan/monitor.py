@@ -1,0 +1,148 @@
+"""`scan` for events that keep arriving."""
+
+import warnings
+from collections.abc import Hashable
+from datetime import timedelta, tzinfo
+from typing import Any, Literal, Self
+
+from ..._table.schema import Schema
+from ..._util.files import FilePath
+from ..._util.jobs import running
+from .result import ScanResult
+from .state_file import read_state, write_state
+from .stream import Stream, monitor_settings
+
+
+class Monitor:
+    """Judges each window of a stream as it closes, with the same answers as `scan`.
+
+    A window closes when the times of the events have passed its end by ``lateness``. While
+    dates or numbers can be read in two ways, events are held until a later one shows which.
+
+    Parameters
+    ----------
+    window, origin, tz, directed, bipartite, by, source, target, time, decimal, day_first
+        As in `GraphSeries`. The window cannot be left to the data.
+    alpha, period, ignore, clean_until, n_jobs, progress
+        As in `scan`.
+    lateness
+        How long a window waits for late events: a duration, or a number in the unit of plain
+        times (seconds, beside a window that is a duration). Later ones are dropped and counted.
+    weights
+        The name of the column of weights, or False to count events.
+
+    Examples
+    --------
+    >>> monitor = Monitor(window=10)
+    >>> len(monitor.update({"source": ["ann", "bo"], "target": ["bo", "cy"], "time": [3, 8]}))
+    0
+    >>> monitor.update({"source": ["cy"], "target": ["ann"], "time": [21]}).start.tolist()
+    [0, 10]
+    >>> monitor.flush().start.tolist()
+    [20]
+    """
+
+    def __init__(
+        self,
+        window: str | float | timedelta = "1h",
+        *,
+        origin: Any = None,
+        alpha: float = 0.01,
+        lateness: str | float | timedelta = 0,
+        period: Any = None,
+        ignore: Any = None,
+        clean_until: Any = None,
+        tz: str | tzinfo = "UTC",
+        directed: bool = True,
+        bipartite: bool = False,
+        by: Hashable | None = None,
+        weights: str | bool | None = None,
+        source: Hashable | None = None,
+        target: Hashable | None = None,
+        time: Hashable | None = None,
+        decimal: Literal[".", ","] | None = None,
+        day_first: bool | None = None,
+        n_jobs: int | None = None,
+        progress: bool | None = None,
+    ) -> None:
+        roles = {"source": source, "target": target, "time": time, "weight": weights, "by": by}
+        schema = Schema().with_options(tz=tz, decimal=decimal, day_first=day_first, **roles)
+        timing, alerting = (window, origin, lateness), (alpha, period, ignore, clean_until)
+        settings = monitor_settings(schema, timing, alerting, (directed, bipartite))
+        self._begin(Stream.fresh(settings, schema), n_jobs, progress)
+
+    def _begin(self, stream: Stream, n_jobs: int | None, progress: bool | None) -> None:
+        with running(n_jobs, progress):
+            self._stream, self._running = stream, (n_jobs, progress)
+
+    @property
+    def schema(self) -> Schema:
+        """Which column plays which role and how its cells are read, as far as that is settled."""
+        return self._stream.reader.schema
+
+    @property
+    def closed_windows(self) -> int:
+        return self._stream.closed
+
+    @property
+    def dropped_late(self) -> int:
+        """The number of events that came after their window had closed."""
+        return self._stream.late
+
+    @property
+    def dropped_early(self) -> int:
+        """The number of events before the origin."""
+        return self._stream.early
+
+    @property
+    def waiting(self) -> int:
+        """The number of events that are held, or whose windows are open or lie ahead."""
+        return self._stream.waiting
+
+    def update(self, events: Any) -> ScanResult:
+        """Take a table of events or an `EventLog`, and judge the windows that they close.
+
+        A batch that raises `InputError` changes nothing. It warns when it starts to hold events.
+        """
+        reader = self._stream.reader
+        with running(*self._running):
+            batch, was_holding = reader.read(events), bool(reader.held)
+            result = self._stream.take(batch)
+        if reader.held and not was_holding:
+            warnings.warn(reader.notice, stacklevel=2)
+        return result
+
+    def settle(
+        self, *, decimal: Literal[".", ","] | None = None, day_first: bool | None = None
+    ) -> ScanResult:
+        """Say how the held events are to be read, and judge the windows that they close."""
+        with running(*self._running):
+            return self._stream.settle(decimal=decimal, day_first=day_first)
+
+    def flush(self) -> ScanResult:
+        """Close and judge the open windows. A lone far-future event stays waiting.
+
+        It refuses, and changes nothing, while held events can still be read in two ways.
+        """
+        with running(*self._running):
+            return self._stream.flush()
+
+    def save(self, path: FilePath) -> None:
+        """Write everything needed to go on. The file is replaced whole or not at all."""
+        write_state(self._stream, path, lambda: None)
+
+    @classmethod
+    def load(
+        cls, path: FilePath, *, n_jobs: int | None = None, progress: bool | None = None
+    ) -> Self:
+        """Go on from where `save` was called, with the same options."""
+        monitor = cls.__new__(cls)
+        monitor._begin(read_state(path), n_jobs, progress)
+        return monitor
+
+    def summary(self) -> str:
+        """What it has seen, and what it dropped."""
+        return self._stream.summary()
+
+    def __repr__(self) -> str:
+        return f"<Monitor: {self.summary()}>"

@@ -1,0 +1,170 @@
+"""A monitor's state on disk. `docs/monitor.md` states the format.
+
+Users keep these files. A change to what is written needs a new version, and the old ones must
+still be read.
+"""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import UTC, timedelta, timezone, tzinfo
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ... import _core
+from ..._events.batches import BatchReader
+from ..._events.events import Events
+from ..._events.windows import Grid
+from ..._table.columns import as_column
+from ..._table.durations import parse_length, spelled
+from ..._table.schema import Schema
+from ..._table.times import time_zone
+from ..._util.arrays import Array
+from ..._util.errors import InputError
+from ..._util.files import FilePath, check_path, replacing
+from .settings import ScanSettings
+from .stream import MonitorSettings, Stream
+
+VERSION = 2
+_MAGIC = b"oddgraph-monitor "
+_PLAIN = ("closed", "late", "early", "is_warming_up", "notes")
+_COLUMNS = ("tails", "heads", "times", "weights", "part_of")
+
+
+def write_state(stream: Stream, path: FilePath, last_step: Callable[[], None]) -> None:
+    """`last_step` runs when the draft is safely written, just before it takes the file's place."""
+    stream.require_whole()
+    file = check_path(path)
+    if file.is_file() and file.stat().st_size and not _start_of(file, path).startswith(_MAGIC):
+        raise InputError(f"{path} exists and is not a monitor's state; choose another file")
+    body = _encode(stream)
+    with replacing(path) as draft:
+        with draft.open("wb") as opened:
+            opened.write(b"%s%d\n%s\n" % (_MAGIC, VERSION, _checksum(body)))
+            opened.write(body)
+            opened.flush()
+            os.fsync(opened.fileno())
+        last_step()
+
+
+def read_state(path: FilePath) -> Stream:
+    file = check_path(path)
+    start = _start_of(file, path)
+    version = start.removeprefix(_MAGIC).partition(b"\n")[0]
+    if not (start.startswith(_MAGIC) and version.isdigit()):
+        raise InputError(f"{path} is not a monitor's state, or is damaged at its start")
+    if int(version) > VERSION:
+        raise InputError(
+            f"{path} is in format {int(version)}, from a newer oddgraph than this one, "
+            f"which reads up to format {VERSION}; upgrade oddgraph"
+        )
+    try:
+        _, checksum, body = file.read_bytes().split(b"\n", 2)
+        if checksum != _checksum(body) or not int(version):
+            raise ValueError("its checksum does not match")
+        line, rest = body.split(b"\n", 1)
+        header = json.loads(line)
+        return _decode(_from_format_1(header) if int(version) == 1 else header, rest)
+    except (ValueError, LookupError, TypeError, OverflowError) as error:
+        raise InputError(
+            f"{path} is damaged or cut short ({error}); restore a copy, or start afresh"
+        ) from None
+
+
+def _start_of(file: Path, path: FilePath) -> bytes:
+    try:
+        with file.open("rb") as opened:
+            return opened.read(len(_MAGIC) + 10)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _checksum(body: bytes) -> bytes:
+    return hashlib.sha256(body).hexdigest().encode()
+
+
+def _zone_name(zone: tzinfo) -> str | float:
+    """A name, or a fixed offset in seconds."""
+    if name := "UTC" if zone is UTC else getattr(zone, "key", None):
+        return str(name)
+    if (offset := zone.utcoffset(None)) is None:
+        raise InputError(f"cannot save the time zone {zone!r}; give tz as a name")
+    return offset.total_seconds()
+
+
+def _encode(stream: Stream) -> bytes:
+    settings, grid, reader = stream.settings, stream.grid, stream.reader
+    events = Events.joined(stream.pending).compact() if stream.pending else Events.none()
+    columns = {name: cells for name in _COLUMNS if (cells := getattr(events, name)) is not None}
+    columns = {name: cells.astype(cells.dtype.newbyteorder("<")) for name, cells in columns.items()}
+    header = {
+        "window": spelled(settings.width),
+        "origin": settings.origin,
+        "lateness": settings.lateness,
+        "schema": vars(reader.schema) | {"tz": _zone_name(reader.schema.tz)},
+        "alpha": settings.alerts.alpha,
+        "period": settings.alerts.period,
+        "ignore": settings.alerts.ignored,
+        "clean_until": settings.alerts.clean_until,
+        "directed": settings.directed,
+        "bipartite": settings.bipartite,
+        "held": reader.held,
+        "notice": reader.notice,
+        "grid": grid and [grid.origin, grid.anchor],
+        "now": stream.watermark.now,
+        "ahead": stream.watermark.ahead,
+        **{name: getattr(stream, name) for name in _PLAIN},
+        "ids": events.ids.tolist(),
+        "parts": None if events.parts is None else events.parts.tolist(),
+        "waiting": len(events),
+        "columns": {name: cells.dtype.str for name, cells in columns.items()},
+    }
+    arrays = (cells.tobytes() for cells in columns.values())
+    return b"".join([json.dumps(header).encode(), b"\n", *arrays, stream.engine.to_bytes()])
+
+
+def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
+    """It had no schema: only the options that name columns, and the unit of Unix times."""
+    options = header["notes"].pop("columns", {}) | {"by": header["by"], "weight": header["weights"]}
+    units = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}
+    schema = replace(Schema().with_options(**options), time_unit=units.get(header["per_second"]))
+    return header | {"schema": vars(schema) | {"tz": header["tz"]}, "held": {}, "notice": ""}
+
+
+def _decode(header: dict[str, Any], rest: bytes) -> Stream:
+    stored = header["schema"]
+    stored |= {name: tuple(own) for name, own in stored.items() if isinstance(own, list)}
+    width, tz = parse_length(header["window"], "window"), stored["tz"]
+    zone = time_zone(tz) if isinstance(tz, str) else timezone(timedelta(seconds=tz))
+    schema = Schema(**stored | {"tz": zone})
+    alerts = ScanSettings(
+        header["alpha"], header["period"], tuple(header["ignore"]), header["clean_until"]
+    )
+    timing = width, header["origin"], header["lateness"]
+    settings = MonitorSettings(*timing, alerts, header["directed"], header["bipartite"])
+    stream = Stream.fresh(settings, schema)
+
+    columns, offset = {}, 0
+    for name, dtype in header["columns"].items():
+        cells = np.frombuffer(rest, dtype, header["waiting"], offset)
+        columns[name], offset = cells.astype(cells.dtype.newbyteorder("=")), offset + cells.nbytes
+    parts = None if header["parts"] is None else _labels(header["parts"])
+    events = Events(_labels(header["ids"]), parts=parts, **columns)
+    origin_and_anchor = header["grid"]
+    return replace(
+        stream,
+        reader=BatchReader(schema, width, header["held"], header["notice"]),
+        watermark=replace(stream.watermark, now=header["now"], ahead=header["ahead"]),
+        grid=origin_and_anchor and Grid(width, origin_and_anchor[0], zone, origin_and_anchor[1]),
+        engine=_core.Engine(rest[offset:]),
+        pending=[events] if len(events) else [],
+        **{name: header[name] for name in _PLAIN},
+    )
+
+
+def _labels(values: list[Any]) -> Array:
+    return np.asarray(as_column(values, "ids"))

@@ -1,0 +1,230 @@
+"""A monitor's checked options, all that it remembers, and how it closes windows."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+
+from ... import _core
+from ..._events.batches import Batch, BatchReader
+from ..._events.events import Events
+from ..._events.nodes import NodeMap, Shape, in_windows, node_keys
+from ..._events.windows import Grid
+from ..._graph.ids import NodeIds
+from ..._table.durations import Duration, Length, parse_length, size_of, spelled
+from ..._table.factorize import factorize
+from ..._table.reading import read_time
+from ..._table.schema import Schema
+from ..._table.times import EARLIEST, LATEST, SECOND, Time
+from ..._util.arrays import Array
+from ..._util.checks import check_flag
+from ..._util.errors import InputError
+from ..._util.jobs import current_job
+from ..._util.words import counted
+from .result import ScanResult
+from .settings import Rules, ScanSettings, scan_settings
+from .suspects import Judgement, WindowScores
+from .watermark import Watermark
+
+# The watermark steps this many windows ahead on the word of one event.
+_REACH = 3
+# Keeps the numbers of windows within the core's integers.
+_MOST_WINDOWS = 2**60
+_NO_NODES = NodeMap(NodeIds(np.empty(0)), True, False)
+
+
+class MonitorSettings(NamedTuple):
+    width: Length
+    origin: Time | None
+    lateness: Time
+    alerts: ScanSettings
+    directed: bool
+    bipartite: bool
+
+
+def monitor_settings(
+    schema: Schema,
+    timing: tuple[Any, Any, Any],
+    alerting: tuple[float, Any, Any, Any],
+    shape: tuple[bool, bool],
+) -> MonitorSettings:
+    (window, origin, lateness), (directed, bipartite) = timing, shape
+    width, bipartite = parse_length(window, "window"), check_flag("bipartite", bipartite)
+    for role, name in schema.columns.items():
+        if type(name) not in (str, int):
+            raise InputError(f"{role} must be the name of a column, not {name!r}")
+    return MonitorSettings(
+        width,
+        read_time(origin, "origin", schema, width),
+        _allowance(lateness, width),
+        scan_settings(*alerting, schema, width, bipartite=bipartite),
+        check_flag("directed", directed),
+        bipartite,
+    )
+
+
+def _allowance(lateness: Any, width: Length) -> Time:
+    length = parse_length(lateness, "lateness", may_be_zero=True)
+    if isinstance(width, Duration):
+        micros = length.micros if isinstance(length, Duration) else round(length * SECOND)
+        return min(micros, LATEST - EARLIEST)
+    if isinstance(length, Duration) and length.amount:
+        raise InputError("the window is a plain number, so lateness must be one too")
+    return size_of(length)
+
+
+@dataclass
+class Stream:
+    settings: MonitorSettings
+    reader: BatchReader
+    watermark: Watermark
+    grid: Grid | None
+    """None until the origin is known."""
+    engine: _core.Engine = field(default_factory=_core.Engine)
+    pending: list[Events] = field(default_factory=list)
+    closed: int = 0
+    late: int = 0
+    early: int = 0
+    is_warming_up: bool = True
+    notes: dict[str, Any] = field(default_factory=dict)
+    """What the command `watch` must remember."""
+    _is_whole: bool = True
+
+    @classmethod
+    def fresh(cls, settings: MonitorSettings, schema: Schema) -> Self:
+        width, origin = settings.width, settings.origin
+        watermark = Watermark(settings.lateness + _REACH * size_of(width), origin)
+        grid = None if origin is None else Grid.starting_at(origin, width, schema.tz)
+        return cls(settings, BatchReader(schema, width), watermark, grid)
+
+    @property
+    def waiting(self) -> int:
+        return sum(map(len, self.pending)) + self.reader.held_count
+
+    def take(self, batch: Batch | None, first: int = 0) -> ScanResult:
+        """Admit the events from `first` on, and judge the windows that they close."""
+        self.require_whole()
+        events = self.reader.admit(batch, first)
+        with self._changing():
+            return self._close(self._enter(events))
+
+    def settle(self, **options: Any) -> ScanResult:
+        """Apply options of the schema, which may release held events."""
+        self.require_whole()
+        events = self.reader.settle(self.reader.schema.with_options(**options), is_last=False)
+        with self._changing():
+            return self._close(self._enter(events))
+
+    def flush(self) -> ScanResult:
+        self.require_whole()
+        events = self.reader.settle(self.reader.schema, is_last=True)
+        with self._changing():
+            end, watermark = self._enter(events), self.watermark
+            watermark.accept_latest()
+            if watermark.now is None or not self.pending:
+                return self._close(end)
+            times = np.concatenate([batch.times for batch in self.pending])
+            if len(times := times[times <= watermark.now + watermark.reach]):
+                self.grid = self.grid or self._grid_around(times.min().item())
+                end = max(end, self.grid.number_of(times.max().item()) + 1)
+            return self._close(end)
+
+    def summary(self) -> str:
+        """What it has seen, and what it dropped."""
+        closed = f"{counted(self.closed, 'window')} of {spelled(self.settings.width)} closed"
+        notes = {
+            f"{counted(self.waiting, 'event')} waiting": self.waiting,
+            f"{self.reader.held_count:,} of them held as doubtful": self.reader.held_count,
+            f"{counted(self.late, 'late event')} dropped": self.late,
+            f"{counted(self.early, 'event')} before the origin dropped": self.early,
+        }
+        return "; ".join([closed, *(note for note, count in notes.items() if count)])
+
+    def require_whole(self) -> None:
+        if not self._is_whole:
+            raise InputError(
+                "this monitor was interrupted in the middle of an update; "
+                "load its last saved state, and give it the events since then"
+            )
+
+    @contextmanager
+    def _changing(self) -> Iterator[None]:
+        self.require_whole()
+        self._is_whole = False
+        yield
+        self._is_whole = True
+
+    def _enter(self, batch: Events | None) -> int:
+        """Let events wait or drop them. Gives the first window that stays open."""
+        if batch is None:
+            return self.closed
+        shown = self.watermark.advance(batch.times)
+        # The first events of a stream may come before the watermark shows anything.
+        unseen = len(batch) - len(shown)
+        passed = shown - self.settings.lateness
+        if self.grid is None:
+            unseen, passed = self._fix_origin(batch.times, unseen, passed)
+        if (grid := self.grid) is None:
+            self.pending.append(batch)
+            return 0
+        if len(batch := batch.take(~self._drop(grid, batch.times, unseen, passed))):
+            self.pending.append(batch)
+        return grid.number_of(passed[-1].item()) if len(passed) else 0
+
+    def _grid_around(self, first: int | float) -> Grid:
+        return Grid.around(first, self.settings.width, self.reader.schema.tz)
+
+    def _fix_origin(self, times: Array, unseen: int, passed: Array) -> tuple[int, Array]:
+        """It is that of the earliest event, once no earlier one could be in time."""
+        before = [batch.times.min() for batch in self.pending]
+        earliest = np.minimum.accumulate(np.minimum(times, min(before, default=times[0])))[unseen:]
+        if (is_settled := passed >= earliest).any():
+            settled = int(is_settled.argmax())
+            self.grid = self._grid_around(earliest[settled].item())
+            return unseen + settled, passed[settled:]
+        return unseen, passed
+
+    def _drop(self, grid: Grid, times: Array, unseen: int, passed: Array) -> Array:
+        """Which events were in a closed window, or before the origin, when they came."""
+        is_dropped = np.zeros(len(times), np.bool_)
+        is_behind = times[unseen:] < passed
+        if not is_behind.any() and grid.number_of(times.min().item()) >= self.closed:
+            return is_dropped
+        is_doubtful = times < grid.start_of(self.closed + 1)
+        is_doubtful[unseen:] |= is_behind
+        rows = np.flatnonzero(is_doubtful)
+        own, first_open = grid.locate(times[rows]), np.full(len(rows), self.closed)
+        timed = rows >= unseen
+        first_open[timed] = np.maximum(grid.locate(passed[rows[timed] - unseen]), self.closed)
+        is_dropped[rows] = own < first_open
+        early = 0 if self.settings.origin is None else int((own < 0).sum())
+        self.early, self.late = self.early + early, self.late + int(is_dropped.sum()) - early
+        return is_dropped
+
+    def _close(self, end: int) -> ScanResult:
+        """Judge the open windows before `end`."""
+        settings, schema, end = self.settings, self.reader.schema, min(end, _MOST_WINDOWS)
+        if (grid := self.grid) is None or end <= self.closed:
+            nothing, start = np.empty(0), np.empty(0, np.int64)
+            start = (grid or self._grid_around(0)).starts(start)
+            scores = WindowScores(nothing, nothing, [])
+            return ScanResult(Judgement(start, scores, settings.alerts, _NO_NODES, schema.tz))
+        events = Events.joined(self.pending) if self.pending else Events.none()
+        window_of = grid.locate(np.minimum(events.times, grid.start_of(end + 1)))
+        is_due = window_of < end
+        if end - self.closed <= _core.MAX_WINDOWS:
+            numbers, window_of = np.arange(self.closed, end), window_of[is_due] - self.closed
+        else:
+            numbers, [window_of] = factorize(window_of[is_due])
+        shape = Shape(settings.directed, settings.bipartite, schema.by)
+        series, nodes = in_windows(events.take(is_due), window_of, len(numbers), shape)
+        run = Rules.of(settings.alerts, grid, nodes, node_keys(nodes)).run(numbers)
+        scores = WindowScores(**self.engine.judge(series, run, current_job()))
+        self.closed, self.reader.schema = end, schema.with_unit_fixed()
+        self.is_warming_up &= bool(np.isnan(scores.p_value).all())
+        self.pending = [] if is_due.all() else [events.take(~is_due).compact()]
+        return ScanResult(
+            Judgement(grid.starts(numbers), scores, settings.alerts, nodes, schema.tz)
+        )

@@ -1,0 +1,1 @@
+"""Scan statistics on graphs (Priebe, Conroy, Marchette and Park, 2005), as published."""

@@ -1,1 +1,0 @@
-"""What the methods return, in the user's ids and words."""

@@ -1,1 +1,0 @@
-"""Alerts on events that keep arriving."""

@@ -1,0 +1,1 @@
+"""Columns of cells, and the schema by which they are read."""

@@ -1,0 +1,124 @@
+"""Which column of a table plays which role, and how its cells are read.
+
+Files, frames, blocks on disk and live batches all go through a `Schema`. It starts with the user's
+options, and each table that it reads narrows it to the conventions that fit every cell so far.
+"""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
+from typing import Any, Self
+
+from .._util.checks import check_choice, check_flag
+from .._util.errors import InputError
+from .dates import DATE_ORDERS
+from .names import USUAL_NAMES, spelling
+from .numbers import DECIMAL_MARKS
+from .table import Table
+from .times import time_zone
+
+_ROLES = ("source", "target", "weight", "time", "clock", "by")
+
+
+@dataclass(frozen=True)
+class Schema:
+    """Each role holds a column's name, or None. Each tuple holds the conventions that still fit."""
+
+    source: Hashable = None
+    target: Hashable = None
+    time: Hashable = None
+    """False to leave such a column out, as for `weight`."""
+    clock: Hashable = None
+    """The time of day, where `time` has only the date."""
+    weight: Hashable = None
+    by: Hashable = None
+    tz: tzinfo = UTC
+    date_orders: tuple[str, ...] = DATE_ORDERS
+    time_marks: tuple[str, ...] = DECIMAL_MARKS
+    weight_marks: tuple[str, ...] = DECIMAL_MARKS
+    time_unit: str | None = None
+    """One of "date", "yyyymmdd", Unix's "s", "ms", "us" and "ns", and "steps" for small numbers."""
+    is_bound: bool = False
+    """Whether the roles were looked up in a table, so that None means that there is no column."""
+
+    def with_options(
+        self, *, tz: Any = None, decimal: Any = None, day_first: Any = None, **roles: Any
+    ) -> Self:
+        """Options that are None change nothing."""
+        changes = {role: name for role, name in roles.items() if name is not None}
+        for role, name in changes.items():
+            if name is True or not isinstance(name, str | int | tuple):
+                raise InputError(f"{role} must be the name of a column, not {name!r}")
+        if changes.get("time", self.time) != self.time:
+            changes |= {"clock": None, "time_unit": None}
+        if tz is not None:
+            changes["tz"] = time_zone(tz)
+        if decimal is not None:
+            check_choice("decimal", decimal, DECIMAL_MARKS)
+            changes |= {"time_marks": (decimal,), "weight_marks": (decimal,)}
+        if day_first is not None:
+            changes["date_orders"] = ("day" if check_flag("day_first", day_first) else "month",)
+        return replace(self, **changes)
+
+    @property
+    def columns(self) -> dict[str, Hashable]:
+        """The roles that a column plays."""
+        names = {role: getattr(self, role) for role in _ROLES}
+        return {
+            role: name for role, name in names.items() if name is not None and name is not False
+        }
+
+    def bound_to(self, table: Table) -> Self:
+        """With the roles that no option has named filled by the columns of the usual names."""
+        if self.is_bound:
+            if self.weight is None and (late := table.find("weight")) is not None:
+                table.fail(
+                    f"it has the column {late!r}, but earlier events had no weights; give every "
+                    "event one, or count events (--unweighted, or weights=False)"
+                )
+            if set(self.columns.values()) <= set(table.names):
+                return self
+        source, target = _end_columns(table, self.source, self.target)
+        time, clock = self.time, self.clock
+        if time is None:
+            time, clock = _time_columns(table)
+        found: dict[str, Any] = {"time": time, "clock": clock, "weight": self.weight, "by": self.by}
+        for role, name in found.items():
+            if name is not False and (name is not None or role == "weight"):
+                found[role] = table.find(role, name)
+        return replace(self, source=source, target=target, is_bound=True, **found)
+
+    def with_defaults(self) -> Self:
+        """For when no more cells will come, or they have been awaited for long enough."""
+        return replace(self, time_marks=self.time_marks[:1], weight_marks=self.weight_marks[:1])
+
+    def with_unit_fixed(self) -> Self:
+        """Small numbers are seconds, whatever comes after them."""
+        return replace(self, time_unit="s") if self.time_unit == "steps" else self
+
+    def describe(self, table: Table) -> str:
+        """One line on how a file was read."""
+        columns = {role: name for role, name in self.columns.items() if role not in ("clock", "by")}
+        if self.clock is not None:
+            columns["time"] = f"{self.time} + {self.clock}"
+        return table.describe(columns)
+
+
+def _end_columns(table: Table, source: Hashable, target: Hashable) -> tuple[Hashable, Hashable]:
+    """A table with just two columns needs no names."""
+    named = [name for name in table.names if name != ""]
+    found = [table.find("source", source), table.find("target", target)]
+    if found == [None, None] and len(named) == 2 and not any(map(table.find, USUAL_NAMES)):
+        return named[0], named[1]
+    source, target = table.require("source", source), table.require("target", target)
+    if source == target:
+        table.fail(f"column {source!r} cannot be both the source and the target")
+    return source, target
+
+
+def _time_columns(table: Table) -> tuple[Hashable, Hashable]:
+    """The second is None, unless a date and a time may be the two halves of one moment."""
+    by_spelling = {spelling(name): name for name in table.names}
+    if {"date", "time"} <= by_spelling.keys():
+        return by_spelling["date"], by_spelling["time"]
+    return table.find("time"), table.roles.get("clock")
