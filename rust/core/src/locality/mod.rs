@@ -103,6 +103,10 @@ pub fn locality(
         return triangles::closed_neighbourhoods(graph, ct);
     }
 
+    // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
+    // It runs first, so that it does not push the balls out of the cache.
+    let is_split = settings.radius == 1 && layers.len() > 1 && std::ptr::eq(counted[0], graph);
+    let own = is_split.then(|| locality(graph, &[graph], sources, settings, ct)).transpose()?;
     let centres = sources.map_or_else(|| Cow::from_iter(0..nodes as u32), Cow::from);
     let balls = Balls::new(graph, mode, settings.radius, ct)?;
     let count = |chosen: &[Layer], sources: &[u32]| {
@@ -113,11 +117,9 @@ pub fn locality(
             false => walk::count(query, ct),
         }
     };
-    // Balls of radius 1 cost little to find twice, and the graph's own edges have a faster kernel.
-    if settings.radius == 1 && layers.len() > 1 && std::ptr::eq(counted[0], graph) {
-        let own = locality(graph, &[graph], sources, settings, ct)?;
+    if let Some(own) = own {
         let mut values = count(&layers[1..], &centres)?;
-        values.iter_mut().step_by(layers.len()).zip(own).for_each(|(first, own)| *first = own);
+        values.chunks_exact_mut(layers.len()).zip(own).for_each(|(row, own)| row[0] = own);
         return Ok(values);
     }
     if settings.radius == 1 {

@@ -79,7 +79,8 @@ fn score_them(
             let counted: Vec<&Graph> = std::iter::once(&now.graph).chain(&views).collect();
             let values = locality(&now.graph, &counted, None, settings.locality, &muted)?;
             let score = |row: &[f64]| z_score(row[0], &row[1..], settings.tau);
-            scores.extend(now.nodes.iter().copied().zip(values.chunks(counted.len()).map(score)));
+            let rows = values.chunks_exact(counted.len());
+            scores.extend(now.nodes.iter().copied().zip(rows.map(score)));
         }
         ct.report_steps(1);
         ct.check().map(|()| summarise(scores, series.node_count(), settings.keep_scores))

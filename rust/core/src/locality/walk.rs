@@ -80,7 +80,7 @@ fn count_as<E: Entry>(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
     let jobs = sources.chunks(SOURCES).zip(values.chunks_mut(SOURCES * width));
     let scratch = || (Ball::new(balls.node_count()), GatherBuffer::default());
     parallel::for_each_with(jobs, scratch, |(ball, buffer), (sources, rows)| {
-        for (&source, row) in sources.iter().zip(rows.chunks_mut(width)) {
+        for (&source, row) in sources.iter().zip(rows.chunks_exact_mut(width)) {
             let row = &mut row[width - layers.len()..];
             ball.centre_on(source, balls, ct)?;
             lists.gather(ball.members(), buffer, |entries| {
