@@ -9,7 +9,7 @@ import polars as pl
 import pytest
 
 import oddgraph as og
-from oddgraph._events import blocks, stored, survey
+from oddgraph._events import blocks, survey
 from oddgraph._io import parquet
 
 HOUR = 3600
@@ -20,7 +20,7 @@ def small_blocks(monkeypatch):
     monkeypatch.setattr(blocks, "EVENTS", 2000)
     monkeypatch.setattr(blocks, "_OWN_SHARE", 1)
     monkeypatch.setattr(parquet, "FRAGMENT_ROWS", 6000)
-    for module in survey, stored:
+    for module in survey, blocks:
         monkeypatch.setattr(module, "STRIP", 16)
 
 

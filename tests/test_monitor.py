@@ -1,4 +1,5 @@
 import tempfile
+from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
@@ -162,15 +163,39 @@ def test_a_format_1_file_opens_and_goes_on():
     assert results[0].incidents[0].number == ongoing.number
 
 
-def test_damaged_and_newer_files_are_refused(write):
-    good = (STORED / "monitor-format-1.state").read_bytes()
+def doubtful_rows():
+    """Of which the first 1100 have whole amounts, and the next 20 amounts such as 2.000."""
+    amounts = ["{}"] * 1100 + ["{}.000"] * 20 + ["{},5"] * 10**4
+    rows = chatter(11, nodes=8)
+    return [
+        (u, v, f"{datetime(2024, 3, 13) + timedelta(minutes=6 * time):%d/%m/%Y %H:%M}", a.format(w))
+        for (u, v, time, w, _), a in zip(rows, amounts, strict=False)
+    ]
+
+
+def test_a_format_2_file_opens_and_goes_on():
+    """It was saved after the first 1120 of these rows, with the last 20 of them held."""
+    rows, name = doubtful_rows(), "user {}".format
+    whole = og.scan(og.GraphSeries(table(rows, name), window="1h", tz="Europe/Paris"), alpha=0.05)
+    monitor = og.Monitor.load(STORED / "monitor-format-2.state")
+    closed = monitor.closed_windows
+    assert (closed > 40, monitor.schema.date_orders) == (True, ("day",))
+    assert "20 of them held" in monitor.summary()
+    p_value = np.concatenate([own.p_value for own in stream(monitor, rows[1120:], name=name)[1]])
+    np.testing.assert_allclose(p_value, whole.p_value[closed:], rtol=1e-9)
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_damaged_and_newer_files_are_refused(write, version):
+    good = (STORED / f"monitor-format-{version}.state").read_bytes()
     for place in [*range(90), *range(90, len(good), 997), len(good) - 1]:
         flipped = good[:place] + bytes([good[place] ^ 1]) + good[place + 1 :]
         for content in good[:place], flipped:
-            with pytest.raises(og.InputError, match="damaged"):
+            is_newer = content.startswith(b"oddgraph-monitor 3")
+            with pytest.raises(og.InputError, match="newer" if is_newer else "damaged"):
                 og.Monitor.load(write("state", content))
     with pytest.raises(og.InputError, match=r"format 3, from a newer oddgraph"):
-        og.Monitor.load(write("state", good.replace(b"monitor 1", b"monitor 3", 1)))
+        og.Monitor.load(write("state", good.replace(b"monitor %d" % version, b"monitor 3", 1)))
 
 
 def test_saving_spares_other_files_and_a_failure_spares_the_last_state(write, monkeypatch):

@@ -5,11 +5,15 @@ import gzip
 import io
 import json
 from datetime import datetime
+from unittest.mock import patch
 
 import openpyxl
 import pandas as pd
 import polars as pl
+import pyarrow as pa
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import oddgraph as og
 
@@ -225,3 +229,17 @@ def test_rows_that_span_blocks_are_neither_lost_nor_misplaced(write):
     assert og.read_graph(write("e.csv", "from,to,note\n" + rows)).n_edges == 40_000
     with pytest.raises(og.InputError, match="row 80002: column 'to' is empty"):
         og.read_graph(write("e.csv", f"from,to,note\n{rows}a,,c\n"))
+
+
+@given(st.lists(st.text('ab,"\n é', min_size=1).map("[{}]".format), min_size=2), st.integers(1, 40))
+def test_a_block_may_end_inside_a_quoted_cell(tmp_path_factory, cells, block):
+    path = tmp_path_factory.mktemp("blocks") / "log.csv"
+    # The layout is found in the first block.
+    memos = ["x" * 40, *cells]
+    pl.DataFrame({"from": "a", "to": "b", "memo": memos}).write_csv(path)
+    with patch("oddgraph._io.delimited._BLOCK", 14 + block):
+        assert og.read_events(path).rows(range(len(memos)))["memo"].tolist() == memos
+
+
+def test_a_record_batch_is_a_table():
+    assert og.Graph(pa.record_batch({"from": ["a"], "to": ["b"]})).edges.tolist() == [["a", "b"]]

@@ -1,7 +1,9 @@
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -108,3 +110,63 @@ def test_options_must_suit_the_state_and_the_header(tmp_path):
     watch(LINES[:50], *OPTIONS, *state)
     watch([], *OPTIONS, *state)
     assert "another setting of alpha" in watch([], "--alpha", 0.2, *state, status=1).stderr
+
+
+def in_pieces(monkeypatch, *pieces):
+    """Makes each piece arrive by itself."""
+    monkeypatch.setattr(
+        "oddgraph._cli.watch.arriving_lines", lambda _: (p.encode() for p in pieces)
+    )
+
+
+@pytest.mark.parametrize(
+    ("above", "header"),
+    [
+        ("# exported by finance\n", HEADER),
+        ("Payments in May\n\n", HEADER),
+        ("sep=,\n", HEADER),
+        ("", "u,v,time,weight,topic\n"),
+    ],
+)
+def test_the_header_is_found_as_in_a_file(above, header, scanned, monkeypatch):
+    assert watch(LINES, *OPTIONS, "-o", "-", header=above + header).stdout == scanned
+    in_pieces(monkeypatch, *above.splitlines(True), header, LINES[0], "".join(LINES[1:]))
+    assert watch([], *OPTIONS, "-o", "-").stdout == scanned
+
+
+@pytest.mark.parametrize("ending", ["\r", "\r\n"])
+def test_any_line_ending_counts_once(ending, scanned, monkeypatch):
+    monkeypatch.setattr("oddgraph._cli.watch_input._CHUNK", 1000)
+    monkeypatch.setattr("oddgraph._cli.watch_input._MOST_CHUNKS", 1)
+    lines = [line.replace("\n", ending) for line in [HEADER, *LINES, "bad\n"]]
+    outcome = watch(lines, *OPTIONS, "-o", "-", "--skip-bad-lines", header="")
+    assert outcome.stdout == scanned
+    assert f"line {len(lines)}:" in outcome.stderr
+
+
+def test_a_line_that_is_not_utf8_is_a_bad_line():
+    text = "source,target,time\nzoë,b,1\n".encode() + b"x\xff,y,2\n"
+    outcome = CliRunner().invoke(main, ["watch", "--window", "9", "--skip-bad-lines"], text)
+    assert "line 3: this is not text in UTF-8" in outcome.stderr
+
+
+@pytest.mark.parametrize("settling", [["--day-first"], []])
+def test_held_events_outlast_restarts_and_are_not_doubled(settling, tmp_path):
+    lines = [f"a,b,{day:02}/03/2024,1,0\n" for day in range(3, 15)]
+    files = "--window", "1d", "--state", tmp_path / "state", "-o", tmp_path / "out.csv"
+    for count in 4, 7, 7:
+        notices = " ".join(watch(lines[:count], *files).stderr.split())
+        assert "Events are held until" in notices
+        assert f"{count} events waiting" in notices
+    assert "--day-first" in watch([], *files, "--flush", status=1).stderr
+    assert "1 event waiting; 7 replayed" in " ".join(watch(lines, *files, *settling).stderr.split())
+    starts = [row[:10] for row in (tmp_path / "out.csv").read_text().splitlines()[1:]]
+    assert starts == [f"2024-03-{day:02}" for day in range(3, 14)]
+
+
+def test_a_format_1_state_keeps_the_options_for_its_columns(tmp_path):
+    """Release 0.1.0 wrote it with --source a --target b --time c --day-first --window 1d."""
+    shutil.copy(Path(__file__).with_name("stored") / "watch-format-1.state", tmp_path / "state")
+    arguments = "--state", tmp_path / "state", "-o", "-", "--flush"
+    rows = watch(["x,y,04/03/2024\n"], *arguments, header="a,b,c\n").stdout.splitlines()[1:]
+    assert [row[:10] for row in rows] == ["2024-03-03", "2024-03-04"]

@@ -1,63 +1,36 @@
-from . import datasets, reference, simulate, theory
+from . import datasets as datasets
 from . import estimators as estimators
 from . import plot as plot
-from ._events.log import EventLog
-from ._events.reading import read_events, read_series
-from ._events.series import GraphSeries
-from ._graph.files.reading import read_graph
-from ._graph.graph import Graph, as_graph
-from ._methods.communities.explanation import (
-    CommunitySummary,
-    Explanation,
-    ExtremeValue,
-    Mismatch,
-    TypicalValue,
-)
-from ._methods.detect.method import detect, detect_many
-from ._methods.detect.result import DetectResult
-from ._methods.mixedad.method import mixedad
-from ._methods.mixedad.result import MixedADResult
-from ._methods.scan.method import scan
-from ._methods.scan.monitor import Monitor
-from ._methods.scan.result import Incident, ScanResult
-from ._methods.scan.suspects import Edge, Suspect
-from ._methods.scan_statistic.method import locality, scan_statistic
-from ._methods.scan_statistic.result import ScanStatisticResult
-from ._table.schema import Schema
-from ._util.errors import InputError
+from . import reference as reference
+from . import simulate as simulate
+from . import theory as theory
+from ._events.log import EventLog as EventLog
+from ._events.reading import read_events as read_events
+from ._events.reading import read_series as read_series
+from ._events.series import GraphSeries as GraphSeries
+from ._graph.files.reading import read_graph as read_graph
+from ._graph.graph import Graph as Graph
+from ._graph.graph import as_graph as as_graph
+from ._methods.communities.explanation import CommunitySummary as CommunitySummary
+from ._methods.communities.explanation import Explanation as Explanation
+from ._methods.communities.explanation import ExtremeValue as ExtremeValue
+from ._methods.communities.explanation import Mismatch as Mismatch
+from ._methods.communities.explanation import TypicalValue as TypicalValue
+from ._methods.detect.method import detect as detect
+from ._methods.detect.method import detect_many as detect_many
+from ._methods.detect.result import DetectResult as DetectResult
+from ._methods.mixedad.method import mixedad as mixedad
+from ._methods.mixedad.result import MixedADResult as MixedADResult
+from ._methods.scan.method import scan as scan
+from ._methods.scan.monitor import Monitor as Monitor
+from ._methods.scan.result import Incident as Incident
+from ._methods.scan.result import ScanResult as ScanResult
+from ._methods.scan.suspects import Edge as Edge
+from ._methods.scan.suspects import Suspect as Suspect
+from ._methods.scan_statistic.method import locality as locality
+from ._methods.scan_statistic.method import scan_statistic as scan_statistic
+from ._methods.scan_statistic.result import ScanStatisticResult as ScanStatisticResult
+from ._table.schema import Schema as Schema
+from ._util.errors import InputError as InputError
 
 __version__: str
-__all__ = [
-    "CommunitySummary",
-    "DetectResult",
-    "Edge",
-    "EventLog",
-    "Explanation",
-    "ExtremeValue",
-    "Graph",
-    "GraphSeries",
-    "Incident",
-    "InputError",
-    "Mismatch",
-    "MixedADResult",
-    "Monitor",
-    "ScanResult",
-    "ScanStatisticResult",
-    "Schema",
-    "Suspect",
-    "TypicalValue",
-    "as_graph",
-    "datasets",
-    "detect",
-    "detect_many",
-    "locality",
-    "mixedad",
-    "read_events",
-    "read_graph",
-    "read_series",
-    "reference",
-    "scan",
-    "scan_statistic",
-    "simulate",
-    "theory",
-]

@@ -1,43 +1,10 @@
 from collections.abc import Iterator, Sequence
-from typing import Any, TypeAlias, final
+from typing import Any, Final, TypeAlias, final
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._util.arrays import Codes, Floats
-
-__all__ = [
-    "FORMULA_STARTS",
-    "MAX_EDGES",
-    "MAX_NODES",
-    "MAX_WEIGHT",
-    "MAX_WINDOWS",
-    "MEASURES",
-    "PAIR_MEMORY",
-    "VERSION",
-    "Alert",
-    "Attributes",
-    "BadLine",
-    "Cells",
-    "Digest",
-    "Engine",
-    "Graph",
-    "Series",
-    "against_earlier",
-    "block_edges",
-    "detect",
-    "factorize_integers",
-    "factorize_text",
-    "first_rows",
-    "keys_of",
-    "keys_within",
-    "locality",
-    "measure_history",
-    "mixedad",
-    "read_delimited",
-    "replicate_statistics",
-    "scan_statistic",
-]
 
 # The core reads these by attribute: `threads` and `progress` of a job, and the fields of the
 # structs that derive `FromPyObject` in rust/bindings. Those that derive `IntoPyObject` are dicts.
@@ -79,12 +46,9 @@ class Cells:
 @final
 class Graph:
     def __new__(cls, nodes: int, directed: bool, rows: _Rows, job: _Job) -> Graph: ...
-    @property
-    def loops(self) -> int: ...
-    @property
-    def repeats(self) -> int: ...
-    @property
-    def edge_count(self) -> int: ...
+    loops: Final[int]
+    repeats: Final[int]
+    edge_count: Final[int]
     def edges(self) -> tuple[Codes, Codes, Floats]: ...
 
 @final
@@ -100,10 +64,8 @@ class Series:
     def __new__(
         cls, nodes: int, directed: bool, rows: _Rows, window_of: Codes, windows: int, job: _Job
     ) -> Series: ...
-    @property
-    def loops(self) -> int: ...
-    @property
-    def repeats(self) -> int: ...
+    loops: Final[int]
+    repeats: Final[int]
     def sizes(self) -> NDArray[np.int64]: ...
     def part(self, first: int, stop: int) -> Series: ...
     def totals(self) -> tuple[int, int]: ...
@@ -111,14 +73,10 @@ class Series:
 
 @final
 class Alert:
-    @property
-    def position(self) -> int: ...
-    @property
-    def incident(self) -> int: ...
-    @property
-    def suspects(self) -> list[_Fields]: ...
-    @property
-    def edges(self) -> _MarkedEdges: ...
+    position: Final[int]
+    incident: Final[int]
+    suspects: Final[list[_Fields]]
+    edges: Final[_MarkedEdges]
 
 @final
 class Engine:
@@ -126,8 +84,7 @@ class Engine:
     def to_bytes(self) -> bytes: ...
     @staticmethod
     def midstream() -> Engine: ...
-    @property
-    def is_settled(self) -> bool: ...
+    is_settled: Final[bool]
     def judge(self, series: Series, run: _Run, job: _Job) -> _Fields: ...
     def remember(self, series: Series, run: _Run, job: _Job) -> tuple[int, _MarkedEdges | None]: ...
     def digest(self, series: Series, run: _Run, job: _Job) -> Digest: ...

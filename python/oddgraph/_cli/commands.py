@@ -1,6 +1,7 @@
 """The commands and their options."""
 
 import sys
+from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Any
@@ -10,17 +11,8 @@ from click.core import ParameterSource
 
 from .. import __version__
 from .._util.errors import InputError, MissingLibraryError
-from .._util.text import printable
-from .options import (
-    alert_options,
-    attribute_options,
-    end_options,
-    file_options,
-    scheduler_option,
-    settle_shape,
-    shape_options,
-    time_options,
-)
+from .._util.words import printable
+from . import options as shared
 
 
 class _Commands(click.Group):
@@ -49,14 +41,22 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
+def _analyse(reader: str, method: str, *files: str | None, **options: Any) -> None:
+    """Everything is loaded only now, so that `--help` is quick."""
+    from .analyses import analyse
+
+    package = import_module("oddgraph")
+    analyse(getattr(package, reader), getattr(package, method), *files, **options)
+
+
 @main.command("detect", short_help="Find odd nodes, and say why each is odd.")
 @click.argument("edges")
 @click.option("--prior", default=0.05, help="The chance that a node is odd; higher flags more.")
 @click.option("--directed/--undirected", default=None, help="Test what nodes send and receive.")
-@shape_options
-@attribute_options
-@file_options
-def detect_command(**options: Any) -> None:
+@shared.shape_options
+@shared.attribute_options
+@shared.file_options
+def detect_command(edges: str, nodes: str | None, **options: Any) -> None:
     """Find nodes that do not fit their community, form a ring, or have extreme values.
 
     EDGES is a table with the columns source and target (CSV, Parquet, JSON Lines, xlsx), or a whole
@@ -68,9 +68,7 @@ def detect_command(**options: Any) -> None:
       oddgraph detect edges.csv --nodes people.csv -o findings.csv
       oddgraph detect payments.csv --bipartite --report payments.html
     """
-    from .analyses import run_detect
-
-    run_detect(**options)
+    _analyse("read_graph", "detect", edges, nodes, **shared.settle_shape(options))
 
 
 @main.command("mixedad", short_help="Run MixedAD as published.")
@@ -80,9 +78,9 @@ def detect_command(**options: Any) -> None:
 @click.option("--gamma", default=0.9, help="Confidence parameter for growing groups.")
 @click.option("--merge-overlap", default=0.5, help="Similarity at which groups merge.")
 @click.option("--min-size", type=int, help="Smallest community.  [default: 7; 3 below 100 nodes]")
-@attribute_options
-@file_options
-def mixedad_command(**options: Any) -> None:
+@shared.attribute_options
+@shared.file_options
+def mixedad_command(edges: str, nodes: str | None, **options: Any) -> None:
     """Find communities, the values that their members share, and the nodes that do not fit.
 
     EDGES is an edge list or a whole graph, as for detect. A community's principal values are those
@@ -95,17 +93,15 @@ def mixedad_command(**options: Any) -> None:
       oddgraph mixedad edges.csv --nodes people.csv -o findings.csv
       oddgraph mixedad edges.csv --nodes people.csv --report findings.html
     """
-    from .analyses import run_mixedad
-
-    run_mixedad(**options)
+    _analyse("read_graph", "mixedad", edges, nodes, weight=False, **options)
 
 
 @main.command("scan", short_help="Find when something odd happened, and around whom.")
 @click.argument("events")
-@alert_options
-@scheduler_option
-@file_options
-def scan_command(**options: Any) -> None:
+@shared.alert_options
+@shared.scheduler_option
+@shared.file_options
+def scan_command(events: str, **options: Any) -> None:
     """Raise an alert for each window of time in which a node did something rare.
 
     EVENTS is a table with the columns source, target and time (CSV, Parquet, JSON Lines, xlsx).
@@ -116,13 +112,11 @@ def scan_command(**options: Any) -> None:
       oddgraph scan mail.csv -o weeks.csv --report mail.html
       oddgraph scan logins.csv --window 1h --period 1w --tz Europe/Paris
     """
-    from .analyses import run_scan
-
-    run_scan(**options)
+    _analyse("read_series", "scan", events, **shared.settle_shape(options))
 
 
 @main.command("watch", short_help="Raise the same alerts on a live stream.")
-@alert_options
+@shared.alert_options
 @click.option("--lateness", default="0", help="How long a window waits for late events.")
 @click.option("--state", metavar="FILE", help="Keep the state here, and resume from it.")
 @click.option("--flush", is_flag=True, help="Close open windows at the end, even with --state.")
@@ -134,7 +128,7 @@ def scan_command(**options: Any) -> None:
     metavar="FILE",
     help="Append every window to a .csv or .jsonl file; - is CSV on standard output.",
 )
-@end_options
+@shared.end_options
 def watch_command(
     state: str | None,
     output: str | None,
@@ -157,7 +151,7 @@ def watch_command(
     from .._util.jobs import running
     from .watch import Watcher, open_stream
 
-    settle_shape(options)
+    shared.settle_shape(options)
     source_of = click.get_current_context().get_parameter_source
     typed = {name for name in options if source_of(name) is not ParameterSource.DEFAULT}
     typed |= set() if options["weight"] is None else {"weight"}
@@ -168,7 +162,7 @@ def watch_command(
 
 @main.command("scan-statistic", short_help="Run a scan statistic as published.")
 @click.argument("events")
-@time_options
+@shared.time_options
 @click.option("-k", "k", default=1, help="The radius of a neighbourhood; 0 is the degree.")
 @click.option("--tau", default=20, help="Past windows that each node is compared with.")
 @click.option("--ell", default=20, help="Past maxima that each window is compared with.")
@@ -186,9 +180,9 @@ def watch_command(
 )
 @click.option("--weighted", is_flag=True, help="Sum weights, or events, instead of counting pairs.")
 @click.option("--weight", metavar="COLUMN", help="The column of weights; implies --weighted.")
-@scheduler_option
-@file_options
-def scan_statistic_command(**options: Any) -> None:
+@shared.scheduler_option
+@shared.file_options
+def scan_statistic_command(events: str, **options: Any) -> None:
     """Score each window of time by its most unusual neighbourhood.
 
     EVENTS is a table with the columns source, target and time.
@@ -198,9 +192,9 @@ def scan_statistic_command(**options: Any) -> None:
       oddgraph scan-statistic mail.csv --window 1w -k 2 -o weeks.csv
       oddgraph scan-statistic mail.csv --window 1w --report mail.html
     """
-    from .analyses import run_scan_statistic
-
-    run_scan_statistic(**options)
+    options["weighted"] |= options["weight"] is not None
+    options["weight"] = options["weight"] if options["weighted"] else False
+    _analyse("read_series", "scan_statistic", events, **options)
 
 
 @main.command("demo", short_help="Try it on generated files.")

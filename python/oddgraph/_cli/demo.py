@@ -18,7 +18,7 @@ from .._methods.scan_statistic.method import scan_statistic
 from .._table.times import window_names
 from .._util.arrays import Array, objects
 from .._util.errors import InputError
-from .._util.text import wrapped
+from .._util.words import wrapped
 
 _ATTRIBUTES = (
     *("bank", "browser", "carrier", "city", "club", "course", "device", "employer", "forum"),
@@ -79,12 +79,10 @@ def _write_graph(edges: Path, nodes: Path, seed: int) -> Array:
 def _attributed_demo(edges: Path, nodes: Path, seed: int) -> list[str]:
     truth = _write_graph(edges, nodes, seed)
     graph = read_graph(edges, nodes)
-    result, published = detect(graph), mixedad(graph)
+    result, published, contents = detect(graph), mixedad(graph), graph.summary().splitlines()[0]
     lines = [
         "Which nodes are odd? (detect)",
-        *wrapped(
-            f"{graph.summary().splitlines()[0]}. {_NOISE:.0%} of the usual values are wrong.", "  "
-        ),
+        *wrapped(f"{contents}. {_NOISE:.0%} of the usual values are wrong.", "  "),
         "",
         f"  {'':<8}{'planted':>8}{'found':>8}{'correct':>9}",
     ]

@@ -23,12 +23,13 @@ def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: options.pop(name) for name in names}
 
 
-def settle_shape(options: dict[str, Any]) -> None:
+def settle_shape(options: dict[str, Any]) -> dict[str, Any]:
     """Folds --unweighted into the weight, and reads the sides of ignored ids."""
     if options.pop("unweighted"):
         options["weight"] = False
     if options["bipartite"]:
         options["ignore"] = list(map(_with_side, options["ignore"]))
+    return options
 
 
 def _with_side(node: str) -> str | tuple[str, str]:

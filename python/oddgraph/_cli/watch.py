@@ -1,29 +1,31 @@
-"""Runs a monitor on standard input, and keeps its state safe."""
+"""Runs a monitor on standard input, and keeps its state and its output in step."""
 
+import os
 import signal
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from operator import attrgetter, itemgetter
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 from typing import Any
 
 import click
 
+from .._io.writing import check_output
 from .._methods.scan.replay import Replay
 from .._methods.scan.result import TOO_SHORT, ScanResult
 from .._methods.scan.state_file import read_state, write_state
-from .._methods.scan.stream import Stream, monitor_settings
+from .._methods.scan.stream import Stream
 from .._table.durations import spelled
 from .._table.schema import Schema
 from .._util.errors import InputError
-from .._util.text import printable, wrapped
-from .._util.words import counted
+from .._util.words import counted, printable, that_apply, wrapped
 from .options import READING, take
 from .watch_input import LineReader, arriving_lines
-from .watch_output import WindowLog, show
 
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 _SCHEMA_OPTIONS = (*READING, "time", "weight", "by", "tz")
@@ -40,10 +42,7 @@ def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> 
 
     def fresh(options: dict[str, Any], schema: Schema) -> Stream:
         schema = schema.with_options(**{name: options[name] for name in _SCHEMA_OPTIONS})
-        timing = itemgetter("window", "origin", "lateness")(options)
-        alerting = itemgetter("alpha", "period", "ignore", "clean_until")(options)
-        shape = options["directed"], bool(options["bipartite"])
-        return Stream.fresh(monitor_settings(schema, timing, alerting, shape), schema)
+        return Stream.of(schema, options | {"bipartite": bool(options["bipartite"])})
 
     if state is None or not Path(state).expanduser().exists():
         if "window" not in typed:
@@ -127,12 +126,13 @@ class Watcher:
 
     def _commit(self, text: str) -> None:
         """Prints between writing the state and putting it in place, so no alert can be lost."""
+        show = partial(click.echo, text, nl=False)
         if self._state is None:
-            return show(text)
+            return show()
         began = time.monotonic()
         if self._log and self._log.mark:
             self._notes["output"] = self._log.mark
-        write_state(self._stream, self._state, lambda: show(text))
+        write_state(self._stream, self._state, show)
         now = time.monotonic()
         self._is_saved = True
         self._save_due = now + max(_LEAST_SECONDS_BETWEEN_SAVES, 10 * (now - began))
@@ -144,9 +144,7 @@ class Watcher:
             f"{counted(replayed, 'replayed event')} skipped": replayed,
             f"{counted(bad, 'bad line')} skipped": bad,
         }
-        text = (
-            "; ".join([stream.summary(), *(note for note, count in notes.items() if count)]) + "."
-        )
+        text = "; ".join([stream.summary(), *that_apply(notes)]) + "."
         if stream.waiting and self._state is not None:
             text += " Open windows stay in the state file; --flush closes them."
         if stream.is_warming_up:
@@ -164,3 +162,51 @@ def _stop_requests() -> Iterator[Event]:
     finally:
         for number, handler in zip(signals, before, strict=True):
             signal.signal(number, handler)
+
+
+class WindowLog:
+    """Appends a row for each window. `mark` goes into the state, so that none is there twice."""
+
+    def __init__(self, path: str, mark: list[Any] | None, inputs: list[str]) -> None:
+        self._extension = check_output(path, inputs)
+        if self._extension not in (".csv", ".jsonl", ".ndjson"):
+            raise InputError(f"watch appends to {path}, so end it in .csv or .jsonl")
+        self._file = None if path == "-" else Path(path).expanduser().resolve()
+        self._size = self._file.stat().st_size if self._file and self._file.exists() else 0
+        if self._file and self._size and _is_standard_input(self._file):
+            raise InputError(f"{path} is the input; write the windows to another file")
+        if self._file and mark and mark[0] == str(self._file) and mark[1] < self._size:
+            # The state knows nothing of these rows, so their windows will close again.
+            self._size = mark[1]
+            os.truncate(self._file, self._size)
+
+    @property
+    def mark(self) -> list[Any] | None:
+        return None if self._file is None else [str(self._file), self._size]
+
+    def append(self, result: ScanResult) -> str:
+        """Returns the rows instead if they are for standard output."""
+        with TemporaryDirectory(prefix="oddgraph-") as folder:
+            result.write(draft := Path(folder, f"rows{self._extension}"))
+            rows = draft.read_bytes()
+        if self._size and self._extension == ".csv":
+            rows = rows.partition(b"\n")[2]
+        self._size += len(rows)
+        if self._file is None:
+            return rows.decode()
+        try:
+            with self._file.open("ab") as stream:
+                stream.write(rows)
+                stream.flush()
+                os.fsync(stream.fileno())
+                self._size = stream.tell()
+        except OSError as error:
+            raise InputError(f"cannot write {self._file}: {error.strerror}") from None
+        return ""
+
+
+def _is_standard_input(file: Path) -> bool:
+    try:
+        return os.path.samestat(file.stat(), os.fstat(sys.stdin.fileno()))
+    except OSError:
+        return False

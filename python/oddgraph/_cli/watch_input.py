@@ -17,7 +17,7 @@ from .._io.layout import Layout, find_layout
 from .._io.reading import read_table
 from .._io.request import Request
 from .._util.errors import InputError
-from .._util.text import printable
+from .._util.words import printable
 
 _ORIGIN = "standard input"
 _MOST_LINES_ABOVE = 50

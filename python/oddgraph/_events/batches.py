@@ -20,7 +20,7 @@ from .log import EventLog
 _PATIENCE = 1000
 _MOST_HELD = 1_000_000
 
-Columns: TypeAlias = dict[str, list[Any]]
+RoleCells: TypeAlias = dict[str, list[Any]]
 """The cells for each role, in a form that JSON holds and that reads as the original did."""
 
 
@@ -29,7 +29,7 @@ class Batch(NamedTuple):
     events: Events
     """While the reading has doubts, these are by the likeliest conventions."""
 
-    def columns(self, first: int = 0) -> Columns:
+    def columns(self, first: int = 0) -> RoleCells:
         reading, events = self
         table, name = reading.time_column()
         columns = {"source": events.ids[events.tails], "target": events.ids[events.heads]}
@@ -45,7 +45,7 @@ class Batch(NamedTuple):
 class BatchReader:
     schema: Schema
     width: Length
-    held: Columns = field(default_factory=dict)
+    held: RoleCells = field(default_factory=dict)
     notice: str = ""
     """Why they are held."""
 
@@ -83,14 +83,17 @@ class BatchReader:
             self.held.setdefault(role, []).extend(cells)
         return None
 
-    def settle(self, schema: Schema, *, is_last: bool) -> Events | None:
-        """The held events, if this schema leaves no doubt about them."""
+    def settle(self, options: dict[str, Any]) -> Events | None:
+        """The held events, if these options of the schema leave no doubt about them."""
         if self.held:
-            return self._release(self.held, schema, is_last=is_last)
-        self.schema = schema
+            return self._release(self.held, self.schema.with_options(**options), is_last=False)
+        self.schema = self.schema.with_options(**options)
         return None
 
-    def _release(self, columns: Columns, schema: Schema, *, is_last: bool) -> Events | None:
+    def finish(self) -> Events | None:
+        return self._release(self.held, self.schema, is_last=True) if self.held else None
+
+    def _release(self, columns: RoleCells, schema: Schema, *, is_last: bool) -> Events | None:
         reading, events = self._read_roles(columns, schema)
         if is_last:
             reading.certain()

@@ -9,9 +9,9 @@ from typing import Any, Self
 import numpy as np
 
 from .. import _core
-from .._graph.edges import EdgeRows, EdgeSource, shape_of
+from .._graph.edges import EdgeSource
 from .._table.columns import Column, Text
-from .._table.factorize import factorize, recode
+from .._table.factorize import MISSING, factorize, recode
 from .._table.reading import Reading
 from .._table.schema import Schema
 from .._table.table import Table, as_table
@@ -33,9 +33,8 @@ class Events:
 
     @classmethod
     def read(cls, reading: Reading, times: Array) -> Self:
-        rows = EdgeRows.of(reading)
-        ids, [tails, heads] = factorize(*rows.ends())
-        rows.require_ids(tails, heads)
+        ids, [tails, heads] = factorize(*reading.ends())
+        reading.refuse_ends(tails == MISSING, heads == MISSING)
         events = cls(ids, tails, heads, times, reading.weights)
         if reading.schema.by is None:
             return events
@@ -118,16 +117,10 @@ def event_table(events: Any) -> Table:
     return table
 
 
-def event_source(
-    events: Any, directed: bool | None, bipartite: bool | None, weights: Any, **options: Any
-) -> EdgeSource:
-    """A table or a log, read with the options of a schema. Those that are None follow the log."""
-    if isinstance(events, EdgeSource):
-        reading = events._reading
-        if (
-            schema := reading.schema.with_options(**options)
-        ) != reading.schema or weights is not None:
-            reading = Reading.of(reading.table, schema, weights)
-    else:
-        reading = Reading.of(event_table(events), Schema().with_options(**options), weights)
-    return EdgeSource(reading.certain(), *shape_of(events, directed, bipartite, is_directed=True))
+def read_log(events: Any, weights: Any, options: dict[str, Any]) -> Reading:
+    """A table or a log, by the options of a schema. Those that are None follow the log."""
+    if not isinstance(events, EdgeSource):
+        return Reading.of(event_table(events), Schema().with_options(**options), weights).certain()
+    reading, schema = events._reading, events._reading.schema.with_options(**options)
+    is_same = schema == reading.schema and weights is None
+    return reading if is_same else Reading.of(reading.table, schema, weights).certain()

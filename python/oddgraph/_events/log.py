@@ -1,10 +1,10 @@
 """A log that keeps its single events, and the rows that they came from."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 from datetime import timedelta, tzinfo
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,9 +16,9 @@ from .._table.schema import Schema
 from .._table.table import Table
 from .._table.times import window_names
 from .._util.arrays import Array, Floats, frozen
-from .._util.errors import InputError
+from .._util.errors import InputError, check_index
 from .._util.words import counted
-from .events import Events, event_source, event_table
+from .events import Events, event_table, read_log
 from .series import GraphSeries
 
 
@@ -52,19 +52,12 @@ class EventLog(EdgeSource):
         bipartite: bool | None = None,
         weights: Any = None,
         tz: str | tzinfo | None = None,
-        by: Hashable | None = None,
-        source: Hashable | None = None,
-        target: Hashable | None = None,
-        time: Hashable | None = None,
-        decimal: Literal[".", ","] | None = None,
-        day_first: bool | None = None,
+        **options: Any,
     ) -> None:
         if not isinstance(events, EdgeSource):
             events = _copied(event_table(events))
-        roles = {"source": source, "target": target, "time": time, "by": by}
-        options = {"tz": tz, "decimal": decimal, "day_first": day_first, **roles}
-        given = event_source(events, directed, bipartite, deepcopy(weights), **options)
-        super().__init__(reading := given._reading, given._directed, given._bipartite)
+        self._take_shape(events, directed, bipartite, is_directed=True)
+        self._reading = reading = read_log(events, deepcopy(weights), options | {"tz": tz})
         # Without times, the order of the rows stands in for them.
         times = np.arange(len(self))
         if reading.times is not None:
@@ -78,14 +71,6 @@ class EventLog(EdgeSource):
     def schema(self) -> Schema:
         """Which column plays which role, and how its cells are read."""
         return self._schema
-
-    @property
-    def directed(self) -> bool:
-        return self._directed
-
-    @property
-    def bipartite(self) -> bool:
-        return self._bipartite
 
     @property
     def sources(self) -> Array:
@@ -125,21 +110,14 @@ class EventLog(EdgeSource):
                 f"positions must be whole numbers, not {wanted.dtype} of {wanted.shape}"
             )
         for position in wanted[(wanted < 0) | (wanted >= table.rows)][:1].tolist():
-            raise InputError(f"there is no row {position}; they run from 0 to {table.rows - 1}")
+            check_index("row", position, table.rows)
         wanted = wanted.astype(np.int64)
         if isinstance(table.cells, Mapping):
-            return {
-                name: as_array(take(table[name], wanted))
-                for name in table.names
-                if name in table.cells
-            }
+            names = filter(table.cells.__contains__, table.names)
+            return {name: as_array(take(table[name], wanted)) for name in names}
         import narwhals as nw
 
         return nw.from_native(table.cells)[wanted, :].to_native()
-
-    def summary(self) -> str:
-        """What it holds; then a line on how its file was read."""
-        return "\n".join([self._contents(), *self._reading.provenance.notes])
 
     def _contents(self) -> str:
         direction = "directed" if self.directed else "undirected"
@@ -150,9 +128,6 @@ class EventLog(EdgeSource):
             return f"{sizes}, without times"
         first, last = window_names(np.array([self.times.min(), self.times.max()]), self.schema.tz)
         return f"{sizes}, from {first} to {last}"
-
-    def __repr__(self) -> str:
-        return f"<EventLog: {self._contents()}>"
 
 
 def _copied(table: Table) -> Table:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._graph.ids import SIDES, NodeIds, side_and_id
-from .._graph.sides import on_two_sides
+from .._graph.nodes import on_two_sides
 from .._table.columns import as_column
 from .._table.factorize import factorize
 from .._util.arrays import Array, Codes, plain

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._graph.edges import EdgeSource, is_two_sided, shape_of, vary
+from .._graph.edges import EdgeSource, vary
 from .._io import parquet
 from .._io.data_file import DataFile
 from .._io.reading import read_table
@@ -14,13 +14,13 @@ from .._io.request import Request
 from .._table.durations import parse_length
 from .._table.reading import Provenance, Reading, read_time
 from .._table.schema import Schema
-from .._util.checks import check_flag
-from .._util.executors import Workers
+from .._util.errors import InputError, check_flag
 from .._util.files import FilePath
+from .._util.jobs import Workers
+from .blocks import StoredWindows, Windows
 from .log import EventLog
 from .nodes import NodeMap, Shape
 from .series import GraphSeries
-from .stored import StoredWindows, Windows
 from .survey import StoredLog, survey
 from .windows import Grid, count_windows
 
@@ -31,27 +31,20 @@ _MOST_ROWS_IN_MEMORY = 30_000_000
 def read_events(
     events: FilePath,
     *,
-    tz: str | tzinfo = "UTC",
-    source: str | None = None,
-    target: str | None = None,
-    time: str | Literal[False] | None = None,
-    weight: str | Literal[False] | None = None,
     directed: bool = True,
     bipartite: bool | None = None,
-    by: str | None = None,
     header: bool | None = None,
     sheet: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    day_first: bool | None = None,
+    **options: Any,
 ) -> EventLog:
-    """Read a log as `read_series` does, but keep its single events and all their columns.
+    """Read a log, and keep its single events with all their columns.
 
-    It needs no times, and ``time=False`` leaves them unread.
+    The options are those of `read_series`, less ``window``, ``origin``, ``in_memory`` and
+    ``executor``. The log needs no times, and ``time=False`` leaves them unread.
     """
-    roles = {"source": source, "target": target, "time": time, "weight": weight, "by": by}
-    schema = Schema().with_options(tz=tz, decimal=decimal, day_first=day_first, **roles)
-    request = Request("events", schema, header, sheet, keeps_rows=True)
-    return EventLog(_read(DataFile.at(events), request, directed, bipartite))
+    request = Request("events", Schema().with_options(**options), header, sheet, keeps_rows=True)
+    reading = Reading.of(read_table(DataFile.at(events), request), request.schema)
+    return EventLog(EdgeSource(reading, directed, bipartite))
 
 
 def read_series(
@@ -94,15 +87,10 @@ def read_series(
     request = Request("events", schema, header, sheet)
     if fragments := _left_on_disk(file, window, in_memory, has_executor=executor is not None):
         log = StoredLog(request, parse_length(window, "window"))
-        shape = shape_of(None, directed, bipartite, is_directed=True)
+        shape = check_flag("directed", directed), check_flag("bipartite", bipartite or False)
         return _opened(file, log, fragments, origin, shape, workers)
-    return GraphSeries(_read(file, request, directed, bipartite), window=window, origin=origin)
-
-
-def _read(file: DataFile, request: Request, directed: bool, bipartite: bool | None) -> EdgeSource:
-    reading = Reading.of(read_table(file, request), request.schema).certain()
-    bipartite = is_two_sided(reading) if bipartite is None else bipartite
-    return EdgeSource(reading, *shape_of(None, directed, bipartite, is_directed=True))
+    reading = Reading.of(read_table(file, request), schema)
+    return GraphSeries(EdgeSource(reading, directed, bipartite), window=window, origin=origin)
 
 
 def _opened(
@@ -116,10 +104,11 @@ def _opened(
     """A series whose events stay on disk."""
     # From the middle, since a sorted log starts with its stray times.
     middle = fragments[len(fragments) // 2]
-    sample, _ = log.read(middle.narrowed(len(middle) // 2, len(middle) // 2 + _SAMPLE))
+    skipped = max(len(middle) - _SAMPLE, 0) // 2
+    sample, _ = log.read(middle.narrowed(skipped, skipped + _SAMPLE))
     found = survey(log.with_schema(sample.schema), fragments, origin, workers)
-    for doubt in found.doubts:
-        doubt.refuse()
+    if found.doubt is not None:
+        raise InputError(found.doubt)
     schema = found.log.request.schema
     first = min(own.earliest.min().item() for own in found.zone_maps)
     start = read_time(origin, "origin", schema, log.width)

@@ -3,34 +3,29 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from datetime import timedelta, tzinfo
 from functools import partial
-from typing import Any, Literal, NamedTuple, Self
+from typing import Any, Self, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from .._graph.edges import vary
-from .._graph.graph import Graph, as_graph
+from .._graph.graph import Aggregate, Graph, as_graph
 from .._table.durations import parse_length, spelled
-from .._table.reading import Provenance, read_time
+from .._table.reading import read_time
 from .._table.schema import Schema
 from .._util.arrays import Array, frozen
 from .._util.errors import InputError
 from .._util.jobs import current_job
 from .._util.words import counted, describe_cleaning
-from .events import Events, event_source
+from .blocks import Windows
+from .events import Events, read_log
 from .nodes import NodeMap, Shape, in_windows
-from .stored import Windows
-from .window_choice import candidate_windows, choose_grid
-from .windows import Grid, count_windows
+from .windows import Grid, candidate_windows, choose_grid, count_windows
+
+Builder: TypeAlias = Callable[[Shape], tuple[Windows, NodeMap]]
 
 
-class Windowed(NamedTuple):
-    core: Windows
-    node_map: NodeMap
-
-
-class GraphSeries:
+class GraphSeries(Aggregate):
     """Events cut into windows of time. In each, loops are dropped and repeats merge.
 
     Parameters
@@ -71,7 +66,8 @@ class GraphSeries:
     ([1, 2, 3], [1, 0, 1])
     """
 
-    _early, _is_window_chosen, _schema, _provenance = 0, False, Schema(), Provenance()
+    _early, _is_window_chosen, _schema = 0, False, Schema()
+    _core: Windows
     # Only `scan` minds, and by then the table is gone.
     _negative_weight: str | None = None
 
@@ -86,31 +82,24 @@ class GraphSeries:
         bipartite: bool | None = None,
         weights: Any = None,
         by: Hashable | None = None,
-        source: Hashable | None = None,
-        target: Hashable | None = None,
-        time: Hashable | None = None,
-        decimal: Literal[".", ","] | None = None,
-        day_first: bool | None = None,
+        **options: Any,
     ) -> None:
-        roles = {"source": source, "target": target, "time": time, "by": by}
-        options = {"tz": tz, "decimal": decimal, "day_first": day_first, **roles}
-        log = event_source(events, directed, bipartite, weights, **options)
-        reading = log._reading
+        self._take_shape(events, directed, bipartite, is_directed=True)
+        reading = read_log(events, weights, options | {"tz": tz, "by": by})
         widths = candidate_windows(reading) if window is None else [parse_length(window, "window")]
         reading, times = reading.on_axis(widths[0])
         given, schema = Events.read(reading.certain(), times), reading.schema
         start = read_time(origin, "origin", schema, widths[0])
         grid_of = partial(Grid.from_either, start, times.min().item(), zone=schema.tz)
-        grid = choose_grid(given, widths, grid_of, directed=log._directed)
+        grid = choose_grid(given, widths, grid_of, directed=self.directed)
         count = count_windows(grid, times.max().item())
         kept, window_of = given, grid.locate(times)
         if not (is_kept := window_of >= 0).all():
             # An id that only dropped events name is no node: it would count as a silent one.
             kept, window_of = given.take(is_kept).compact(), window_of[is_kept]
-        self._build(kept, window_of, count, grid, Shape(log._directed, log._bipartite, schema.by))
+        self._build(kept, window_of, count, grid, Shape(self.directed, self.bipartite, schema.by))
         self._early, self._is_window_chosen = len(given) - len(kept), len(widths) > 1
-        self._schema, self._provenance = schema, reading.provenance
-        self._negative_weight = reading.negative_weight()
+        self._schema, self._negative_weight = schema, reading.negative_weight()
 
     @classmethod
     def from_graphs(cls, graphs: Iterable[Any]) -> Self:
@@ -152,22 +141,12 @@ class GraphSeries:
         self._adopt(partial(in_windows, events, window_of, count), shape, count, grid)
         self._events, self._has_weights = len(events), vary(events.weights)
 
-    def _adopt(
-        self,
-        build: Callable[[Shape], tuple[Windows, NodeMap]],
-        shape: Shape,
-        count: int,
-        grid: Grid,
-    ) -> None:
+    def _adopt(self, build: Builder, shape: Shape, count: int, grid: Grid) -> None:
+        """`_judged` and its `_node_map` are split by the column `by`, and `_core` is not."""
         self._core, nodes = whole = build(shape._replace(by=None))
-        self._judged = Windowed(*(whole if shape.by is None else build(shape)))
-        self._ids, self._directed = nodes.ids, shape.directed
+        self._judged, self._node_map = whole if shape.by is None else build(shape)
+        self._ids, (self._directed, self._bipartite, _) = nodes.ids, shape
         self._grid, self._start = grid, frozen(grid.starts(np.arange(count)))
-
-    @property
-    def nodes(self) -> Array:
-        """The ids, sorted. With two sides, the sources come first."""
-        return self._ids.public
 
     @property
     def start(self) -> Array:
@@ -175,22 +154,9 @@ class GraphSeries:
         return self._start
 
     @property
-    def directed(self) -> bool:
-        return self._directed
-
-    @property
-    def bipartite(self) -> bool:
-        return self._ids.second_side is not None
-
-    @property
     def in_memory(self) -> bool:
         """False if the events stay in their Parquet files, to be read when they are needed."""
         return isinstance(self._core, _core.Series)
-
-    @property
-    def side(self) -> NDArray[np.str_] | None:
-        """With two sides, ``"source"`` or ``"target"`` for each node."""
-        return self._ids.side
 
     @property
     def window(self) -> str | float:
@@ -201,14 +167,6 @@ class GraphSeries:
     def dropped_early(self) -> int:
         """The number of events before the origin."""
         return self._early
-
-    @property
-    def dropped_loops(self) -> int:
-        return self._core.loops
-
-    @property
-    def merged_repeats(self) -> int:
-        return self._core.repeats
 
     def __len__(self) -> int:
         return len(self._start)
@@ -224,10 +182,6 @@ class GraphSeries:
     def __iter__(self) -> Iterator[Graph]:
         return map(self.__getitem__, range(len(self)))
 
-    def summary(self) -> str:
-        """What it holds and what was dropped or merged; then a line on how its file was read."""
-        return "\n".join([self._contents(), *self._provenance.notes])
-
     def _contents(self) -> str:
         direction = "directed" if self.directed else "undirected"
         sizes = (
@@ -241,9 +195,6 @@ class GraphSeries:
         cleaning = describe_cleaning(self.dropped_loops, repeats, "event")
         stored = [] if self.in_memory else ["left on disk, so repeats are merged uncounted"]
         return "; ".join([sizes, *early, *cleaning, *stored])
-
-    def __repr__(self) -> str:
-        return f"<GraphSeries: {self._contents()}>"
 
 
 def as_series(series: Any) -> GraphSeries:

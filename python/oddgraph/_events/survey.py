@@ -14,10 +14,9 @@ from .._table.durations import Length
 from .._table.factorize import factorize
 from .._table.reading import Reading, read_time
 from .._table.schema import Schema
-from .._table.table import Doubt
 from .._util.arrays import Array
 from .._util.errors import InputError
-from .._util.executors import Workers, report
+from .._util.jobs import Workers, report
 from .events import Events
 
 STRIP = 4096
@@ -58,7 +57,7 @@ class Survey(NamedTuple):
     equal_ends: int
     weight_range: list[float]
     negative_weight: str | None
-    doubts: list[Doubt]
+    doubt: str | None
 
 
 def survey(log: StoredLog, fragments: Sequence[Fragment], origin: Any, workers: Workers) -> Survey:
@@ -85,7 +84,7 @@ def survey(log: StoredLog, fragments: Sequence[Fragment], origin: Any, workers: 
         sum(part.equal_ends for part in parts),
         [weight for part in parts for weight in part.weight_range],
         next(filter(None, (part.negative_weight for part in parts)), None),
-        [doubt for part in parts for doubt in part.doubts],
+        next(filter(None, (part.doubt for part in parts)), None),
     )
 
 
@@ -93,12 +92,12 @@ def _survey_fragment(log: StoredLog, fragment: Fragment, origin: Any, strip: int
     reading, given = log.read(fragment)
     starts = np.arange(0, len(given), strip)
     bounds = (extreme.reduceat(given.times, starts) for extreme in (np.minimum, np.maximum))
-    doubts = [doubt._replace(is_doubtful=np.empty(0)) for doubt in reading.doubts]
+    start, doubt = None, None
     try:
-        start = read_time(origin, "origin", reading.schema, log.width)
+        start = read_time(origin, "origin", reading.certain().schema, log.width)
     except InputError as error:
-        # A later fragment may show how to read it.
-        start, doubts = None, [*doubts, Doubt(str(error), np.empty(0))]
+        # A later fragment may settle it.
+        doubt = str(error)
     kept = given if start is None else given.take(given.times >= start)
     weights = np.empty(0) if kept.weights is None else kept.weights
     return Survey(
@@ -109,7 +108,7 @@ def _survey_fragment(log: StoredLog, fragment: Fragment, origin: Any, strip: int
         int(np.count_nonzero(kept.tails == kept.heads)),
         [weights.min(), weights.max()] if len(weights) else [],
         reading.negative_weight(),
-        doubts,
+        doubt,
     )
 
 

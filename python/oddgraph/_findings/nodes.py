@@ -12,8 +12,7 @@ from numpy.typing import NDArray
 from .._graph.graph import Graph
 from .._io.writing import check_output
 from .._util.arrays import Array, Floats, frozen, objects
-from .._util.checks import check_count
-from .._util.errors import InputError, optional
+from .._util.errors import InputError, check_count, optional
 from .._util.files import FilePath, replacing
 from .._util.words import node_name
 from .pictures import Neighbourhood, ScoreCurve, ValueBars, ValueTables

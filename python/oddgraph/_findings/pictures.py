@@ -1,6 +1,6 @@
 """What a result gives `oddgraph.plot` to draw. Nodes are the core's numbers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from datetime import tzinfo
 from typing import Any, NamedTuple, TypeAlias
 
@@ -57,8 +57,9 @@ class ValueTables(NamedTuple):
 
 class ValueBars(NamedTuple):
     title: str
-    charts: list[tuple[str, dict[str, float]]]
-    """The last bar of each is the node's."""
+    labels: Sequence[str]
+    """Of the bars of each chart. The last is the node's."""
+    charts: Mapping[str, Sequence[float]]
 
 
 class Timeline(NamedTuple):

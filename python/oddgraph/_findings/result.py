@@ -1,17 +1,18 @@
 """The one interface of results. Writers, plots, reports and commands use nothing else."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from datetime import UTC, tzinfo
 from html import escape
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from .._io.writing import as_strings, write_table
 from .._table.reading import Provenance
 from .._util.arrays import Array
 from .._util.errors import optional
 from .._util.files import FilePath
-from .._util.text import visible, wrapped
+from .._util.words import visible, wrapped
 
 _NOTEBOOK_ROWS = 10
 MOST_ROWS = 1000
@@ -24,13 +25,21 @@ class Cell(NamedTuple):
     """What it sorts by, if not its text."""
 
 
+Columns: TypeAlias = dict[str, Iterable[Cell | str | int]]
+
+
 class Ranking(NamedTuple):
     columns: tuple[str, ...]
     rows: list[tuple[Cell, ...]]
 
+    @classmethod
+    def of(cls, columns: Columns) -> "Ranking":
+        def cell(own: Cell | str | int) -> Cell:
+            own = Cell(f"{own:,}", own) if isinstance(own, int) else own
+            return Cell(own) if isinstance(own, str) else own
 
-def whole(number: int) -> Cell:
-    return Cell(f"{number:,}", number)
+        rows = zip(*(map(cell, cells) for cells in columns.values()), strict=True)
+        return cls(tuple(columns), list(rows))
 
 
 class Result(ABC):

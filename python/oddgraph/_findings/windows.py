@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Hashable, Iterable
 from datetime import tzinfo
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,14 +13,21 @@ from .._graph.edge_index import EdgeIndex
 from .._table.reading import Provenance
 from .._table.times import window_names
 from .._util.arrays import Array, frozen
-from .._util.checks import check_window
-from .._util.errors import InputError
+from .._util.errors import InputError, check_window
 from .._util.words import counted
 from .pictures import BesideUsual, Change, History, Snapshot, Timeline
 from .result import MOST_ROWS, Result
 
 # The windows that a node's history shows around the odd one.
 _BEFORE, _AFTER = 45, 10
+
+
+class Focus(Protocol):
+    """One node in one window."""
+
+    def history(self) -> History | BesideUsual: ...
+
+    def change(self) -> Change: ...
 
 
 class WindowResult(Result):
@@ -40,10 +47,7 @@ class WindowResult(Result):
     def timeline_picture(self, top: int) -> Timeline: ...
 
     @abstractmethod
-    def history_picture(self, window: int | None, node: Hashable) -> History | BesideUsual: ...
-
-    @abstractmethod
-    def change_picture(self, window: int | None, node: Hashable) -> Change: ...
+    def focus(self, window: int | None, node: Hashable) -> Focus: ...
 
     def _pictured(self, window: int | None) -> int:
         """By default the oddest."""

@@ -1,22 +1,19 @@
 """Finds the ends and weights of edges in pairs, arrays, tables and adjacency matrices."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from .. import _core
-from .._table.columns import Column, Text, is_sparse
-from .._table.factorize import MISSING
+from .._table.columns import Column, is_sparse
 from .._table.names import neo4j_id_space
-from .._table.reading import Reading
+from .._table.reading import Provenance, Reading
 from .._table.schema import Schema
-from .._table.table import Table, as_table
-from .._util.arrays import Codes, Floats
-from .._util.checks import check_flag
-from .._util.errors import InputError
+from .._table.table import as_table
+from .._util.arrays import Floats
+from .._util.errors import InputError, check_flag
 
 _ACCEPTED = (
     "pairs of ids, an (m, 2) array, a data frame, a scipy sparse matrix, "
@@ -24,75 +21,65 @@ _ACCEPTED = (
 )
 
 
-@dataclass(frozen=True)
-class EdgeRows:
-    table: Table
-    source: Hashable
-    target: Hashable
-    weights: Floats | None = None
+class Network:
+    """What a graph, a series and a log have in common."""
 
-    @classmethod
-    def of(cls, reading: Reading) -> Self:
-        return cls(reading.table, reading.schema.source, reading.schema.target, reading.weights)
-
-    def ends(self) -> tuple[Column, Column]:
-        return id_column(self.table, self.source), id_column(self.table, self.target)
-
-    def require_ids(self, tails: Codes, heads: Codes) -> None:
-        for name, codes in (self.source, tails), (self.target, heads):
-            self.table.refuse(name, codes == MISSING, "every edge needs two ids")
-
-
-@dataclass(eq=False, repr=False)
-class EdgeSource:
-    """A table that has been read already, such as a log, and the shape of its graph."""
-
-    _reading: Reading
     _directed: bool
     _bipartite: bool
+    _provenance = Provenance()
+
+    @property
+    def directed(self) -> bool:
+        return self._directed
+
+    @property
+    def bipartite(self) -> bool:
+        return self._bipartite
+
+    def summary(self) -> str:
+        """What it holds and what was dropped or merged; then a line on how each file was read."""
+        return "\n".join([self._contents(), *self._provenance.notes])
+
+    def _contents(self) -> str:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {self._contents()}>"
+
+    def _take_shape(self, edges: Any, directed: Any, bipartite: Any, *, is_directed: bool) -> None:
+        """An option that is None follows a log. `is_directed` is for other input."""
+        usual = is_directed, False
+        if isinstance(edges, EdgeSource):
+            usual, self._provenance = (edges.directed, edges.bipartite), edges._provenance
+        self._directed = usual[0] if directed is None else check_flag("directed", directed)
+        self._bipartite = usual[1] if bipartite is None else check_flag("bipartite", bipartite)
 
 
-def shape_of(
-    edges: Any, directed: bool | None, bipartite: bool | None, *, is_directed: bool
-) -> tuple[bool, bool]:
-    """The two options. One that is None follows a log; `is_directed` is for other input."""
-    usual = is_directed, False
-    if isinstance(edges, EdgeSource):
-        usual = edges._directed, edges._bipartite
-    return (
-        usual[0] if directed is None else check_flag("directed", directed),
-        usual[1] if bipartite is None else check_flag("bipartite", bipartite),
-    )
+class EdgeSource(Network):
+    """A table that has been read already, such as a log."""
+
+    def __init__(self, reading: Reading, directed: bool, bipartite: bool | None) -> None:
+        """A file may say that it has two sides. Neo4j's ids are unique only within their space."""
+        spaces = set(map(neo4j_id_space, (reading.schema.source, reading.schema.target)))
+        is_two_sided = reading.table.is_two_sided or (reading.table.is_file and len(spaces) > 1)
+        self._directed = check_flag("directed", directed)
+        self._bipartite = is_two_sided if bipartite is None else check_flag("bipartite", bipartite)
+        self._reading, self._provenance = reading.certain(), reading.provenance
 
 
-def is_two_sided(reading: Reading) -> bool:
-    """Whether the file says so. Neo4j's ids are unique only within their own space."""
-    spaces = set(map(neo4j_id_space, (reading.schema.source, reading.schema.target)))
-    return reading.table.is_two_sided or len(spaces) > 1
-
-
-def id_column(table: Table, name: Hashable) -> Column:
-    column = table[name]
-    if not isinstance(column, Text) and column.dtype.kind == "f":
-        exact_below = 2.0 ** (np.finfo(column.dtype).nmant + 1)
-        remedy = "a float this large has lost digits, so pass ids as integers or text"
-        table.refuse(name, np.abs(column) >= exact_below, remedy)
-    return column
-
-
-def edge_rows(edges: Any, weights: Any, *, is_one_way: bool) -> EdgeRows:
+def edge_rows(edges: Any, weights: Any, *, is_one_way: bool) -> Reading:
     if isinstance(edges, EdgeSource):
         reading = edges._reading
         if weights is not None:
             reading = Reading.of(reading.table, replace(reading.schema, time=False), weights)
-        return EdgeRows.of(reading.certain())
+        return reading.certain()
     if is_sparse(edges):
         if weights is not None and weights is not False:
             raise InputError("a matrix holds its own weights; leave out weights=")
         edges = _matrix_columns(edges, is_one_way=is_one_way)
     table = as_table(edges, "edges") or as_table(_pair_columns(edges), "edges")
     assert table is not None
-    return EdgeRows.of(Reading.of(table, Schema(time=False), weights).certain())
+    return Reading.of(table, Schema(time=False), weights).certain()
 
 
 def vary(weights: Floats | None) -> bool:
@@ -145,11 +132,8 @@ def _pair_columns(edges: Any) -> dict[str, Any]:
     pairs = list(edges)
     if not (set(map(type, pairs)) <= {tuple, list} and set(map(len, pairs)) <= {2}):
         for row, pair in enumerate(pairs):
-            if (
-                not isinstance(pair, tuple | list | np.ndarray)
-                or np.ndim(pair[:0]) != 1
-                or len(pair) != 2
-            ):
+            is_flat = isinstance(pair, tuple | list | np.ndarray) and np.ndim(pair[:0]) == 1
+            if not is_flat or len(pair) != 2:
                 raise InputError(
                     f"edges, row {row}: {pair!r} is not a pair of ids; weights go in weights="
                 )

@@ -8,24 +8,49 @@ from numpy.typing import NDArray
 
 from .. import _core
 from .._table.columns import is_sparse
-from .._table.reading import Provenance
 from .._util.arrays import Array, Codes, Floats
-from .._util.checks import check_flag
-from .._util.errors import InputError
+from .._util.errors import InputError, check_flag
 from .._util.jobs import current_job
 from .._util.words import counted, describe_cleaning
 from .attributes.amounts import attribute_amounts
 from .attributes.fields import RowMap
 from .attributes.inference import typed_fields
 from .attributes.tokens import Tokens
-from .edges import EdgeSource, edge_rows, is_symmetric, shape_of, side_of_square, vary
+from .edges import EdgeSource, Network, edge_rows, is_symmetric, side_of_square, vary
 from .ids import NodeIds
 from .libraries import library_parts
-from .nodes import join
-from .sides import biadjacency_nodes
+from .nodes import biadjacency_nodes, join
 
 
-class Graph:
+class Aggregate(Network):
+    """Edges that the core holds, with loops dropped and repeats merged."""
+
+    _ids: NodeIds
+    _core: Any
+
+    @property
+    def nodes(self) -> Array:
+        """The ids, in the order of every per-node result: those listed, then the rest sorted."""
+        return self._ids.public
+
+    @property
+    def side(self) -> NDArray[np.str_] | None:
+        """In a two-sided graph, ``"source"`` or ``"target"`` for each node.
+
+        An id that is on both sides is named as, for example, ``("target", 7)``.
+        """
+        return self._ids.side
+
+    @property
+    def dropped_loops(self) -> int:
+        return int(self._core.loops)
+
+    @property
+    def merged_repeats(self) -> int:
+        return int(self._core.repeats)
+
+
+class Graph(Aggregate):
     """A simple graph. Loops are dropped; repeated edges merge, and their weights add.
 
     Parameters
@@ -75,11 +100,8 @@ class Graph:
         missing: Any = None,
         types: str | Mapping[Any, str] | None = None,
     ) -> None:
-        self._directed, bipartite = shape_of(edges, directed, bipartite, is_directed=False)
-        self._provenance = Provenance()
-        if isinstance(edges, EdgeSource):
-            self._provenance = edges._reading.provenance
-        size = None
+        self._take_shape(edges, directed, bipartite, is_directed=False)
+        size, bipartite = None, self._bipartite
         if (parts := library_parts(edges, weights, bipartite=bipartite)) is not None:
             edges, attributes, nodes = parts.with_own(attributes, nodes)
         if bipartite and is_sparse(edges):
@@ -97,7 +119,7 @@ class Graph:
         self._has_weights = vary(rows.weights)
         self._undescribed = len(self._ids) - int(np.count_nonzero(np.bincount(joined.node_of_row)))
         ends = (joined.tails, joined.heads, rows.weights)
-        self._core = _core.Graph(len(self._ids), self._directed, ends, current_job())
+        self._core: _core.Graph = _core.Graph(len(self._ids), self._directed, ends, current_job())
         self._unlinked = 0
         if joined.described is not None:
             is_linked = np.zeros(len(self._ids), np.bool_)
@@ -108,31 +130,10 @@ class Graph:
     def _from_core(
         cls, core: _core.Graph, ids: NodeIds, *, directed: bool, has_weights: bool
     ) -> Self:
-        graph = cls([], directed=directed)
+        graph = cls([], directed=directed, bipartite=ids.second_side is not None)
         graph._core, graph._ids, graph._has_weights = core, ids, has_weights
         graph._tokens = Tokens([], RowMap(np.empty(0, np.uint32), ids))
         return graph
-
-    @property
-    def nodes(self) -> Array:
-        """The ids, in the order of every per-node result: those listed, then the rest sorted."""
-        return self._ids.public
-
-    @property
-    def directed(self) -> bool:
-        return self._directed
-
-    @property
-    def bipartite(self) -> bool:
-        return self._ids.second_side is not None
-
-    @property
-    def side(self) -> NDArray[np.str_] | None:
-        """In a two-sided graph, ``"source"`` or ``"target"`` for each node.
-
-        An id that is on both sides is named as, for example, ``("target", 7)``.
-        """
-        return self._ids.side
 
     @property
     def n_nodes(self) -> int:
@@ -158,22 +159,10 @@ class Graph:
         """How each attribute was read: as a category, numeric, or a bag."""
         return {field.name: field.type for field in self._tokens.fields}
 
-    @property
-    def dropped_loops(self) -> int:
-        return self._core.loops
-
-    @property
-    def merged_repeats(self) -> int:
-        return self._core.repeats
-
     def attributes_of(self, node: Hashable) -> dict[Hashable, Any]:
         """A node's attributes as the methods see them: numbers binned, missing ones left out."""
         number = self._ids.find(node)
         return self._tokens.named(self._tokens.of(number)[0])
-
-    def summary(self) -> str:
-        """What it holds and what was dropped or merged; then a line on how each file was read."""
-        return "\n".join([self._contents(), *self._provenance.notes])
 
     def _contents(self) -> str:
         direction = "directed" if self.directed else "undirected"
@@ -191,9 +180,6 @@ class Graph:
         if self._unlinked:
             notes.append(f"{counted(self._unlinked, 'node')} in no edge")
         return "; ".join([", ".join(sizes), *notes])
-
-    def __repr__(self) -> str:
-        return f"<Graph: {self._contents()}>"
 
 
 def as_graph(graph: Any, **options: Any) -> Graph:

@@ -89,13 +89,8 @@ class NodeIds:
         return np.array(found, np.uint32)
 
     def _search(self, label: Any, parts: list[range]) -> Iterator[int]:
-        twin = (
-            as_integer(label)
-            if isinstance(label, str)
-            else str(label)
-            if type(label) is int
-            else None
-        )
+        twin: Any = as_integer(label) if isinstance(label, str) else None
+        twin = str(label) if type(label) is int else twin
         for part, spelling in product(parts, (label, twin)):
             key = sort_key(spelling)
             place = bisect_left(self.ascending, key, part.start, part.stop, key=sort_key)

@@ -1,4 +1,4 @@
-"""Joins the list of nodes, the attribute rows and the ends of the edges by id."""
+"""Joins the list of nodes, the attribute rows and the ends of the edges by id, and by side."""
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
@@ -9,14 +9,13 @@ import numpy as np
 
 from .._table.columns import Column, as_column, is_sparse
 from .._table.factorize import MISSING, factorize
-from .._table.table import Table, as_table
+from .._table.reading import Reading
+from .._table.table import Table, as_table, id_column
 from .._util.arrays import Array, Codes, objects
-from .._util.checks import is_integer
-from .._util.errors import InputError
+from .._util.errors import InputError, is_integer
 from .._util.words import some
-from .edges import EdgeRows, check_node_count, id_column
-from .ids import NodeIds
-from .sides import are_targets, on_two_sides, without_side_column
+from .edges import check_node_count
+from .ids import SIDES, NodeIds
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Joined:
 
 
 def join(
-    edges: EdgeRows, nodes: Any, attributes: Any, *, matrix_size: int | None, bipartite: bool
+    edges: Reading, nodes: Any, attributes: Any, *, matrix_size: int | None, bipartite: bool
 ) -> Joined:
     """`matrix_size` is the side of the adjacency matrix, if the edges came as one."""
     listing, described, attributes = _listings(edges, nodes, attributes, matrix_size)
@@ -56,7 +55,7 @@ def join(
     columns = [id_column(item.table, item.name) for item in listings]
     if matrix_size is None:
         labels, [*listed, tails, heads] = factorize(*columns, *edges.ends())
-        edges.require_ids(tails, heads)
+        edges.refuse_ends(tails == MISSING, heads == MISSING)
     else:
         labels, listed = factorize(*columns)
         if len(listed[0]) != matrix_size:
@@ -73,11 +72,11 @@ def join(
     second_side = None
     if bipartite:
         sided = [
-            (codes, are_targets(item.table, item.name, codes, (tails, heads)))
+            (codes, _are_targets(item.table, item.name, codes, (tails, heads)))
             for item, codes in zip(listings, listed, strict=True)
         ]
         labels, second_side, [*listed, tails, heads] = on_two_sides(labels, sided, tails, heads)
-        attributes = without_side_column(attributes)
+        attributes = _without_side_column(attributes)
     ids = NodeIds(labels, _order(listed, len(labels)) if listed else None, second_side)
     if not listed:
         return Joined(ids, tails, heads, attributes, np.empty(0, np.uint32), None)
@@ -100,7 +99,7 @@ def _row_numbers(count: int) -> Listing:
 
 
 def _listings(
-    edges: EdgeRows, nodes: Any, attributes: Any, matrix_size: int | None
+    edges: Reading, nodes: Any, attributes: Any, matrix_size: int | None
 ) -> tuple[Listing | None, Listing | None, Any]:
     """The ids from `nodes`, those of the attribute rows if they have their own, and the rows."""
     if isinstance(nodes, str | PathLike) or isinstance(attributes, str | PathLike):
@@ -114,7 +113,7 @@ def _listings(
         if not table.names:
             table.fail("the table has no columns")
         listing, own = _own_ids(table) or split_ids(table, table.names[0])
-        if without_side_column(own).names and attributes is not None:
+        if _without_side_column(own).names and attributes is not None:
             raise InputError("both nodes and attributes hold attributes; pass one table")
         attributes = own if attributes is None else attributes
         if attributes is own:
@@ -157,7 +156,7 @@ def _own_ids(table: Table) -> tuple[Listing, Table] | None:
     return None
 
 
-def _guess_ids(table: Table, edges: EdgeRows) -> tuple[Listing, Table] | None:
+def _guess_ids(table: Table, edges: Reading) -> tuple[Listing, Table] | None:
     """The first column, if it is distinct and names more of the edges' ends than the index does."""
     index = _pandas_index(table)
     positions = np.arange(table.rows) if index is None else index.to_numpy()
@@ -193,7 +192,7 @@ def _as_matrix(attributes: Any) -> Any:
 
 
 def _require_overlap(
-    listing: Listing, codes: Codes, labels: Array, edges: EdgeRows, tails: Codes, heads: Codes
+    listing: Listing, codes: Codes, labels: Array, edges: Reading, tails: Codes, heads: Codes
 ) -> None:
     is_listed = np.zeros(len(labels), bool)
     is_listed[codes] = True
@@ -204,8 +203,7 @@ def _require_overlap(
             f"ids here are row numbers, from 0 to {len(codes) - 1}; "
             "to use other ids, list them in nodes="
         )
-        edges.table.refuse(edges.source, ~is_listed[tails], remedy)
-        edges.table.refuse(edges.target, ~is_listed[heads], remedy)
+        edges.refuse_ends(~is_listed[tails], ~is_listed[heads], remedy)
     is_linked = np.zeros(len(labels), bool)
     is_linked[tails] = is_linked[heads] = True
     if 20 * (is_listed & is_linked).sum() < min(is_listed.sum(), is_linked.sum()):
@@ -227,3 +225,47 @@ def _order(listed: list[Codes], count: int) -> Codes | None:
     np.minimum.at(first, sequence, positions)
     order: Codes = sequence[first[sequence] == positions]
     return order
+
+
+def biadjacency_nodes(matrix: Any, nodes: Any) -> dict[str, Array]:
+    """Every row of the matrix as a source, and then every column as a target."""
+    if nodes is not None or matrix.ndim != 2:
+        raise InputError(
+            "a two-sided matrix has sources as rows, targets as columns, and no nodes="
+        )
+    check_node_count(sum(matrix.shape))
+    ids = np.concatenate([np.arange(count) for count in matrix.shape])
+    return {"id": ids, "side": np.repeat(np.array(SIDES, object), matrix.shape)}
+
+
+def _without_side_column(attributes: Any) -> Any:
+    if not isinstance(attributes, Table):
+        return attributes
+    side = attributes.find("side")
+    return replace(attributes, names=[name for name in attributes.names if name != side])
+
+
+def _are_targets(table: Table, name: Any, codes: Codes, ends: tuple[Codes, Codes]) -> Array:
+    """The side of each listed node: as its table says, or else as the edges show."""
+    if (column := table.find("side")) is not None:
+        labels, [sides] = factorize(table[column])
+        words = np.array([*(str(label).lower() for label in labels), ""]).take(sides, mode="clip")
+        table.refuse(column, ~np.isin(words, SIDES), "a side is 'source' or 'target'")
+        return np.isin(words, "target")
+    is_source, is_target = (np.isin(codes, end) for end in ends)
+    remedy = "that is both a source and a target, so list the nodes with a column 'side'"
+    table.refuse(name, is_source & is_target, remedy)
+    return is_target
+
+
+def on_two_sides(
+    labels: Array, listed: list[tuple[Codes, Array]], tails: Codes, heads: Codes
+) -> tuple[Array, int, list[Codes]]:
+    """The ids of the sources and then the targets, where the targets start, and the new codes.
+
+    `listed` pairs more columns of codes with whether each cell is a target.
+    """
+    count = len(labels)
+    keys = [codes + count * is_target for codes, is_target in listed]
+    used, codes = factorize(*keys, tails, heads + count)
+    return np.concatenate([labels, labels])[used], int(used.searchsorted(count)), codes

@@ -27,19 +27,11 @@ _BY_START = {
     **{bytes([0x80, protocol]): "pickle" for protocol in range(2, 6)},
 }
 _BY_EXTENSION = {
-    extension: kind
-    for kind, extensions in {
-        "parquet": "parquet pq",
-        "json": "jsonl ndjson json",
-        "spreadsheet": "xlsx xlsm xlsb xls ods",
-        "graphml": "graphml",
-        "gml": "gml",
-        "mtx": "mtx",
-        "mat": "mat",
-        "npz": "npz",
-        "pickle": "pickle pkl gpickle joblib pt pth",
-    }.items()
-    for extension in extensions.split()
+    **{kind: kind for kind in ("parquet", "graphml", "gml", "mtx", "mat", "npz")},
+    **dict.fromkeys(("jsonl", "ndjson", "json"), "json"),
+    **dict.fromkeys(("xlsx", "xlsm", "xlsb", "xls", "ods"), "spreadsheet"),
+    **dict.fromkeys(("pickle", "pkl", "gpickle", "joblib", "pt", "pth"), "pickle"),
+    "pq": "parquet",
 }
 
 

@@ -1,7 +1,7 @@
 """DuckDB, which reads Parquet and JSON, and writes tables. It is imported only when needed."""
 
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from .._util.arrays import Array
 from .._util.jobs import current_job
@@ -16,13 +16,8 @@ def connect() -> "DuckDBPyConnection":
     """A private database that downloads nothing and spills nothing to disk."""
     import duckdb
 
-    database = duckdb.connect(
-        config={
-            "autoinstall_known_extensions": False,
-            "temp_directory": "",
-            "threads": current_job().threads,
-        }
-    )
+    private: dict[str, Any] = {"autoinstall_known_extensions": False, "temp_directory": ""}
+    database = duckdb.connect(config=private | {"threads": current_job().threads})
     database.execute("SET enable_progress_bar = false")
     return database
 

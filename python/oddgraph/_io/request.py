@@ -8,7 +8,7 @@ from .._table.columns import Dialect
 from .._table.names import usual_name
 from .._table.schema import Schema
 from .._table.table import Table
-from .._util.checks import check_flag
+from .._util.errors import check_flag
 
 
 def _is_no_node(_: str) -> bool:

@@ -11,11 +11,10 @@ from typing import Any
 
 from .._core import VERSION
 from .._findings.result import Ranking, Result
-from .._util.checks import check_count
-from .._util.errors import InputError, optional
+from .._util.errors import InputError, check_count, optional
 from .._util.files import FilePath, check_writable, replacing
-from .._util.text import visible
-from ..plot._drawing import draw
+from .._util.words import node_name, visible
+from ..plot import draw
 
 # Keeps the file small enough to mail.
 _MOST_PICTURED = 30
@@ -44,9 +43,7 @@ def write_report(result: Result, path: FilePath, *, top: int, title: str | None)
     html = _template(result.report_template).render(
         result.report_context(min(check_count("top", top), _MOST_PICTURED)),
         title=title,
-        method=result.method,
-        found=result.headline(),
-        scale=result.scale,
+        result=result,
         # Names alone: a folder would tell of the writer's machine.
         files=list(dict.fromkeys(file.name for file in files)),
         version=VERSION,
@@ -67,7 +64,7 @@ def _template(file: Path) -> Any:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"commas": "{:,}".format, "svg": _svg, "fitted": _fitted}
+    environment.filters.update(commas="{:,}".format, name=node_name, svg=_svg, fitted=_fitted)
     return environment.get_template(file.name)
 
 
@@ -92,6 +89,4 @@ def _fitted(ranking: Ranking) -> Ranking:
         sum(len(escape(cell.text).encode(errors="backslashreplace")) for cell in row)
         for row in ranking.rows
     )
-    return Ranking(
-        ranking.columns, ranking.rows[: sum(size <= _MOST_TABLE_BYTES for size in sizes)]
-    )
+    return ranking._replace(rows=ranking.rows[: sum(size <= _MOST_TABLE_BYTES for size in sizes)])

@@ -75,11 +75,8 @@ def as_column(values: Any, name: str) -> Column:
             return _from_series(series)
     if hasattr(values, "__array__"):
         return _from_array(values if isinstance(values, np.ndarray) else np.asarray(values), name)
-    if (
-        isinstance(values, str | bytes | Mapping)
-        or is_sparse(values)
-        or not hasattr(values, "__iter__")
-    ):
+    is_whole = isinstance(values, str | bytes | Mapping) or is_sparse(values)
+    if is_whole or not hasattr(values, "__iter__"):
         raise InputError(f"{name} must be a sequence of values, not {type(values).__name__}")
     return _from_list(list(values))
 

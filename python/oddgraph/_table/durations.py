@@ -7,8 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from .._util.checks import is_number
-from .._util.errors import InputError
+from .._util.errors import InputError, is_number
 from .times import DAY, SECOND
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from .. import _core
 from .._util.arrays import Array, Codes, objects, plain
-from .._util.checks import is_number
-from .._util.errors import InputError
+from .._util.errors import InputError, is_number
 from .._util.jobs import current_job
 from .columns import Column, Text
 

@@ -12,15 +12,14 @@ import numpy as np
 
 from .. import _core
 from .._util.arrays import Array, Floats, plain
-from .._util.checks import is_number
-from .._util.errors import InputError
+from .._util.errors import InputError, is_number
 from .._util.words import counted
-from .columns import Instants, Text, as_column, as_text
+from .columns import Column, Instants, Text, as_column, as_text
 from .dates import CLOCK_TIME, DATE_REMEDY, digit_dates, parse_dates
 from .durations import Duration, Length
 from .numbers import parse_numbers
 from .schema import Schema
-from .table import Doubt, Table
+from .table import Doubt, Table, id_column
 from .times import EARLIEST, LARGEST_STEP, LATEST, SECOND, Time, from_clock, from_unix
 
 _NUMBER = re.compile(r"\s*[-+]?(\d*|\d{1,3}([.,]\d{3})+)[.,]?\d+([eE][-+]?\d+)?\s*")
@@ -32,6 +31,7 @@ _LOOKALIKES = {
     "or give the window as a number",
     (1000, 2200): "a year; give the window as a number of years, such as 1",
 }
+_NO_ID = "every edge needs two ids"
 _NEGATIVE = (
     "scan needs weights of 0 or more; to count events instead, pass weights=False "
     "(weight=False to read_series, or --unweighted)"
@@ -83,6 +83,14 @@ class Reading:
         for doubt in self.doubts:
             doubt.refuse()
         return self
+
+    def ends(self) -> tuple[Column, Column]:
+        return id_column(self.table, self.schema.source), id_column(self.table, self.schema.target)
+
+    def refuse_ends(self, tails: Array, heads: Array, remedy: str = _NO_ID) -> None:
+        """The arrays say which are bad."""
+        self.table.refuse(self.schema.source, tails, remedy)
+        self.table.refuse(self.schema.target, heads, remedy)
 
     def negative_weight(self) -> str | None:
         """The complaint that `scan` has, if there is such a weight."""

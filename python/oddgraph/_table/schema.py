@@ -9,8 +9,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, tzinfo
 from typing import Any, Self
 
-from .._util.checks import check_choice, check_flag
-from .._util.errors import InputError
+from .._util.errors import InputError, check_choice, check_flag
 from .dates import DATE_ORDERS
 from .names import USUAL_NAMES, spelling
 from .numbers import DECIMAL_MARKS
@@ -46,6 +45,8 @@ class Schema:
     ) -> Self:
         """Options that are None change nothing."""
         changes = {role: name for role, name in roles.items() if name is not None}
+        for unknown in roles.keys() - _ROLES:
+            raise TypeError(f"there is no option {unknown!r}")
         for role, name in changes.items():
             if name is True or not isinstance(name, str | int | tuple):
                 raise InputError(f"{role} must be the name of a column, not {name!r}")

@@ -11,7 +11,7 @@ import numpy as np
 from .._util.arrays import Array
 from .._util.errors import InputError
 from .._util.words import some
-from .columns import NEVER_FRAMES, Column, as_column, is_sparse, take
+from .columns import NEVER_FRAMES, Column, Text, as_column, is_sparse, take
 from .factorize import MISSING, factorize
 from .names import usual_name
 
@@ -131,3 +131,12 @@ def _frame_table(value: Any, origin: str) -> Table | None:
         frame = nw.from_arrow(value, backend="pyarrow")
     is_frame = isinstance(frame, nw.DataFrame)
     return Table(origin, frame.columns, frame.to_native(), len(frame)) if is_frame else None
+
+
+def id_column(table: Table, name: Hashable) -> Column:
+    column = table[name]
+    if not isinstance(column, Text) and column.dtype.kind == "f":
+        exact_below = 2.0 ** (np.finfo(column.dtype).nmant + 1)
+        remedy = "a float this large has lost digits, so pass ids as integers or text"
+        table.refuse(name, np.abs(column) >= exact_below, remedy)
+    return column

@@ -10,8 +10,7 @@ from zipfile import BadZipFile
 import numpy as np
 
 from .._util.arrays import Array
-from .._util.checks import check_flag
-from .._util.errors import InputError, optional
+from .._util.errors import InputError, check_flag, optional
 from .._util.files import FilePath, check_path, replacing
 from .._util.jobs import is_watched
 

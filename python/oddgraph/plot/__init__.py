@@ -10,24 +10,37 @@ Examples
 >>> timeline(result).figure.savefig(io.BytesIO(), format="svg")
 """
 
-from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Hashable
+from typing import TYPE_CHECKING, TypeVar
 
+from .._findings import pictures
 from .._findings.nodes import NodeResult
 from .._findings.windows import WindowResult
-from .._util.checks import check_count
-from .._util.errors import InputError
-from ._drawing import draw
+from .._util.errors import InputError, check_count, optional
+from . import _charts, _neighbours, _values
+from ._style import Frame
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 __all__ = ["change", "history", "neighbourhood", "scores", "timeline", "values"]
 
+Kind = TypeVar("Kind")
+_DRAWINGS: dict[type, tuple[Callable[..., None], Frame]] = {
+    pictures.ScoreCurve: (_charts.draw_scores, _charts.SCORES_FRAME),
+    pictures.Neighbourhood: (_neighbours.draw_neighbourhood, _neighbours.NEIGHBOURHOOD_FRAME),
+    pictures.ValueTables: (_values.draw_tables, _values.FRAME),
+    pictures.ValueBars: (_values.draw_bars, _values.FRAME),
+    pictures.Timeline: (_charts.draw_timeline, _charts.TIMELINE_FRAME),
+    pictures.History: (_charts.draw_history, _charts.HISTORY_FRAME),
+    pictures.BesideUsual: (_charts.draw_beside_usual, _charts.HISTORY_FRAME),
+    pictures.Change: (_neighbours.draw_change, _neighbours.CHANGE_FRAME),
+}
+
 
 def scores(result: NodeResult, *, ax: "Axes | None" = None) -> "Axes":
     """Every node's score by rank, with the threshold and the kinds of the flagged."""
-    return draw(_of_nodes(result).scores_picture(), ax)
+    return draw(_checked(result, NodeResult).scores_picture(), ax)
 
 
 def neighbourhood(result: NodeResult, node: Hashable = None, *, ax: "Axes | None" = None) -> "Axes":
@@ -36,7 +49,7 @@ def neighbourhood(result: NodeResult, node: Hashable = None, *, ax: "Axes | None
     About 36 are drawn, from each community in proportion and the heaviest links first. The key
     counts them all.
     """
-    return draw(_of_nodes(result).neighbourhood_picture(node), ax)
+    return draw(_checked(result, NodeResult).neighbourhood_picture(node), ax)
 
 
 def values(result: NodeResult, node: Hashable = None, *, ax: "Axes | None" = None) -> "Axes":
@@ -45,7 +58,7 @@ def values(result: NodeResult, node: Hashable = None, *, ax: "Axes | None" = Non
     A node without a community is set beside the one that it links to most. An extreme node's
     numbers are drawn beside those of all nodes instead.
     """
-    return draw(_of_nodes(result).values_picture(node), ax)
+    return draw(_checked(result, NodeResult).values_picture(node), ax)
 
 
 def timeline(result: WindowResult, *, top: int = 10, ax: "Axes | None" = None) -> "Axes":
@@ -53,7 +66,7 @@ def timeline(result: WindowResult, *, top: int = 10, ax: "Axes | None" = None) -
 
     The ``top`` incidents are marked with their numbers, or the highest windows with their ranks.
     """
-    return draw(_of_windows(result).timeline_picture(check_count("top", top)), ax)
+    return draw(_checked(result, WindowResult).timeline_picture(check_count("top", top)), ax)
 
 
 def history(
@@ -68,7 +81,7 @@ def history(
     By default ``window`` is the position of the oddest, and ``node`` its strongest suspect. A
     `Monitor` keeps no past windows, so its suspects are drawn beside their usual values.
     """
-    return draw(_of_windows(result).history_picture(window, node), ax)
+    return draw(_checked(result, WindowResult).focus(window, node).history(), ax)
 
 
 def change(
@@ -83,17 +96,22 @@ def change(
     The arguments are those of `history`. With a period, the earlier window is at the same point of
     the cycle.
     """
-    return draw(_of_windows(result).change_picture(window, node), ax)
+    return draw(_checked(result, WindowResult).focus(window, node).change(), ax)
 
 
-def _of_nodes(result: object) -> NodeResult:
-    if not isinstance(result, NodeResult):
-        raise InputError(f"this draws a result of detect or mixedad, not {type(result).__name__}")
-    return result
+def draw(picture: object, ax: "Axes | None" = None) -> "Axes":
+    """Any picture that a result gives."""
+    if not (ax is None or isinstance(ax, optional("matplotlib.axes").Axes)):
+        raise InputError(f"ax must be one matplotlib Axes, not {type(ax).__name__}")
+    draw_on, frame = _DRAWINGS[type(picture)]
+    draw_on(ax := ax or frame.new_axes(), picture)
+    return ax
 
 
-def _of_windows(result: object) -> WindowResult:
-    if not isinstance(result, WindowResult):
-        kind = type(result).__name__
-        raise InputError(f"this draws a result of scan, Monitor or scan_statistic, not {kind}")
+def _checked(result: Kind, expected: type) -> Kind:
+    if not isinstance(result, expected):
+        methods = (
+            "detect or mixedad" if expected is NodeResult else "scan, Monitor or scan_statistic"
+        )
+        raise InputError(f"this draws a result of {methods}, not {type(result).__name__}")
     return result

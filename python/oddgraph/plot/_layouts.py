@@ -9,7 +9,7 @@ import numpy as np
 from .._graph.edge_index import EdgeIndex
 from .._util.arrays import Array
 from .._util.errors import optional
-from .._util.text import shortened
+from .._util.words import shortened
 from ._style import CENTRE, GREY, INK, MUTED, Canvas, Mark
 
 MOST_DRAWN = 36

@@ -3,8 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from .._findings.pictures import Share, ValueBars, ValueTables
-from .._util.text import shortened
-from .._util.words import rounded
+from .._util.words import rounded, shortened
 from ._style import BLUE, GREY, INK, MUTED, PALE, RED, Canvas, Frame, Mark
 
 if TYPE_CHECKING:
@@ -28,7 +27,8 @@ def draw_tables(ax: "Axes", picture: ValueTables) -> None:
 def draw_bars(ax: "Axes", picture: ValueBars) -> None:
     canvas = Canvas(ax, FRAME)
     canvas.text(0.05, 0.14, picture.title, 10)
-    for place, (title, bars) in enumerate(picture.charts):
+    for place, (title, values) in enumerate(picture.charts.items()):
+        bars = dict(zip(picture.labels, values, strict=True))
         _draw_chart(canvas, title, bars, _TOP + 6 * _STEP * place)
 
 

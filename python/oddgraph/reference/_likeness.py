@@ -5,8 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 from ._odds import Fit, correlation, corrupted, damping, fit, moments, snap
-from ._order import mix
-from ._plain import AttributedGraph
+from ._plain import AttributedGraph, mix
 
 Pair = tuple[int, int]
 

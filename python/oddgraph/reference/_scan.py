@@ -189,7 +189,7 @@ def scan(
         series = as_series(series)
         settings = series_scan_settings(series, alpha, period, ignore, clean_until)
         phases = series._grid.phases(np.arange(len(series)), settings.period).tolist()
-    core, node_map = series._judged
+    core, node_map = series._judged, series._node_map
     is_ignored, first_watched = settings.is_ignored(node_map), settings.first_watched(series._grid)
     scores, p_values = np.full((2, len(series)), np.nan)
     alerts: list[Alert] = []

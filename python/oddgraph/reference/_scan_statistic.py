@@ -111,10 +111,8 @@ def scan_statistic(
     progress: bool | None = None,
 ) -> ScanStatisticResult:
     """As `oddgraph.scan_statistic`."""
-    statistic = locality_settings(k, mode, weighted)
-    _, them, tau, ell, keep_scores = settings = statistic_settings(
-        statistic, locality, tau, ell, keep_scores
-    )
+    settings = statistic_settings(k, mode, weighted, locality, tau, ell, keep_scores)
+    statistic, them, tau, ell, keep_scores = settings
     with running(n_jobs, progress):
         series = as_series(series)
     nodes = range(len(series.nodes))

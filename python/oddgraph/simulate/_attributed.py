@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._graph.edges import check_node_count
 from .._graph.graph import Graph
-from .._util.checks import check_count, check_share
-from .._util.errors import InputError
+from .._util.arrays import Integers
+from .._util.errors import InputError, check_count, check_share
 from .._util.jobs import running
-from ._settings import Integers, check_seed, check_size
+from ._settings import check_seed, check_size
 from ._truth import GraphTruth
 
 # With 100 columns this gives about 5,800 values, as in the paper.

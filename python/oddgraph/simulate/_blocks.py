@@ -7,12 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import _core
-from .._util.arrays import Floats
-from .._util.checks import check_share
-from .._util.errors import InputError
+from .._util.arrays import Floats, Integers
+from .._util.errors import InputError, check_share
 from .._util.jobs import current_job, running
 from ._settings import (
-    Integers,
     Seed,
     change_point,
     check_size,
@@ -20,7 +18,7 @@ from ._settings import (
     check_windows,
     core_seed,
     numbers,
-    source_of,
+    rng_of,
 )
 from ._truth import Plant, SimulatedSeries
 
@@ -137,7 +135,7 @@ def block_series(
     >>> og.scan_statistic(simulated.series).top(1), simulated.plants[0].windows
     ([50], range(50, 60))
     """
-    rng, windows = source_of(seed), check_windows(windows)
+    rng, windows = rng_of(seed), check_windows(windows)
     at = change_point(at, windows)
     check_size(check_model(model)._edges_in(at, windows - at), "edges")
     with running(n_jobs, progress):

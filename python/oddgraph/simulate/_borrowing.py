@@ -10,9 +10,8 @@ from .. import _core
 from .._graph.attributes.amounts import Amount
 from .._graph.attributes.tokens import Tokens, Vocabulary
 from .._table.factorize import MISSING
-from .._util.arrays import Array, Codes
+from .._util.arrays import Array, Codes, Integers
 from .._util.jobs import current_job
-from ._settings import Integers
 
 # As `_core.Attributes` takes a field: the number of values, the codes, and a bag's offsets.
 Encoded = tuple[int, Codes, Codes | None]

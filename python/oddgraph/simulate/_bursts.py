@@ -10,12 +10,11 @@ from numpy.typing import ArrayLike
 
 from .. import _core
 from .._events.nodes import NodeMap
-from .._events.series import GraphSeries, Windowed, as_series
+from .._events.series import GraphSeries, as_series
 from .._util.arrays import Array, Codes, Floats
-from .._util.checks import check_choice, check_count, check_window
-from .._util.errors import InputError
+from .._util.errors import InputError, check_choice, check_choices, check_count, check_window
 from .._util.jobs import current_job, running
-from ._settings import Seed, check_choices, check_size, source_of
+from ._settings import Seed, check_size, rng_of
 from ._truth import Plant, SeriesTruth
 
 _SHAPES = ("group", "star", "flood")
@@ -54,7 +53,7 @@ def burst(
         raise InputError("a burst needs a list of two or more nodes")
     check_size(strength * size * (size if shape == "group" else 1), "events")
     if shape == "group":
-        counts = source_of(seed).poisson(strength / 2 * (1 - np.eye(size)))
+        counts = rng_of(seed).poisson(strength / 2 * (1 - np.eye(size)))
         source, target = np.divmod(np.repeat(np.arange(counts.size), counts.ravel()), size)
         return members[source], members[target]
     leaves = np.repeat(members[1:], strength)
@@ -105,11 +104,11 @@ def plant_events(
     >>> planted.evaluate(og.scan(planted.series)).caught
     [True, True, True]
     """
-    rng, shapes = source_of(seed), check_choices("a shape", shapes, _SHAPES)
+    rng, shapes = rng_of(seed), check_choices("a shape", shapes, _SHAPES)
     size, count = check_count("size", size, least=2), check_count("count", count)
     with running(n_jobs, progress):
         series = as_series(series)
-        core, node_map = series._judged
+        core, node_map = series._judged, series._node_map
         edges = [core.edges(window) for window in range(len(series))]
         if at is None:
             busy = np.flatnonzero([len(tails) for tails, _, _ in edges])
@@ -185,9 +184,9 @@ def _rebuilt(series: GraphSeries, batches: list[tuple[int, Edges]]) -> GraphSeri
         rows = tails.astype(np.uint32), heads.astype(np.uint32), weights
         return _core.Series(nodes, series.directed, rows, window_of, len(series), current_job())
 
-    planted, node_map = copy(series), series._judged.node_map
+    planted, node_map = copy(series), series._node_map
     planted._core = built(len(node_map), tails, heads)
-    planted._judged = Windowed(planted._core, node_map)
+    planted._judged = planted._core
     if node_map.id_of is not None:
         planted._core = built(len(node_map.ids), node_map.id_of[tails], node_map.id_of[heads])
     return planted

@@ -8,18 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._events.series import GraphSeries
 from .._graph.edges import check_node_count
-from .._util.checks import check_count, check_flag, check_share
-from .._util.errors import InputError
-from ._settings import (
-    Seed,
-    change_point,
-    check_number,
-    check_seed,
-    check_size,
-    check_windows,
-    numbers,
-    source_of,
-)
+from .._util.errors import InputError, check_count, check_flag, check_number, check_share
+from ._settings import Seed, change_point, check_seed, check_size, check_windows, numbers, rng_of
 from ._truth import Plant, SeriesTruth, SimulatedSeries
 
 
@@ -119,7 +109,7 @@ def traffic(
     """
     windows, nodes = check_windows(windows), check_count("nodes", nodes, least=2)
     check_size(windows * nodes, "nodes times windows")
-    rng, shape = source_of(seed), (windows, nodes)
+    rng, shape = rng_of(seed), (windows, nodes)
     levels = numbers("level", level).ravel()
     if not len(levels) or (levels < 0).any():
         raise InputError(f"level must be one or more numbers, each 0 or more, not {level!r}")

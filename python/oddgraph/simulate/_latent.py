@@ -7,22 +7,11 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.arrays import Floats
-from .._util.checks import check_choice
-from .._util.errors import InputError
+from .._util.arrays import Floats, Integers
+from .._util.errors import InputError, check_choice, check_number
 from .._util.jobs import running
 from ._blocks import BlockModel, block_edges
-from ._settings import (
-    Integers,
-    Seed,
-    change_point,
-    check_number,
-    check_size,
-    check_sizes,
-    check_windows,
-    numbers,
-    source_of,
-)
+from ._settings import Seed, change_point, check_size, check_sizes, check_windows, numbers, rng_of
 from ._truth import Plant, SimulatedSeries
 
 # Each jump of a window's busiest chain is one pass of a Python loop.
@@ -159,7 +148,7 @@ def latent_series(
         raise InputError(f"model must be a simulate.LatentModel, not {type(model).__name__}")
     if approximation is not None:
         check_choice("approximation", approximation, ("first", "second"))
-    rng, windows = source_of(seed), check_windows(windows)
+    rng, windows = rng_of(seed), check_windows(windows)
     at, rate = change_point(at, windows), check_number("rate", rate, least=1e-9)
     blocks, topics = model.first_approximation(), len(model.null[0].generator) - 1
     check_size(blocks._edges_in(at, windows - at), "edges")

@@ -13,12 +13,12 @@ from .. import _core
 from .._graph.graph import Graph, as_graph
 from .._table.columns import as_column
 from .._table.factorize import factorize
-from .._util.checks import check_count, check_share
-from .._util.errors import InputError
+from .._util.arrays import Integers
+from .._util.errors import InputError, check_choices, check_count, check_share
 from .._util.jobs import running
 from ._borrowing import Borrowing
 from ._rewiring import Rewiring
-from ._settings import Integers, Seed, check_choices, source_of
+from ._settings import Seed, rng_of
 from ._truth import GraphTruth
 
 _KINDS = ("GA", "LSA", "LAA")
@@ -92,7 +92,7 @@ def plant(
     >>> planted.evaluate(og.detect(planted.graph)).auc > 0.9
     True
     """
-    rng, strength = source_of(seed), check_share("strength", strength)
+    rng, strength = rng_of(seed), check_share("strength", strength)
     rings, ring_size = check_count("rings", rings), check_count("ring_size", ring_size, least=3)
     with running(n_jobs, progress) as job:
         graph = as_graph(graph)

@@ -1,20 +1,17 @@
 """Checks of the arguments that simulators share."""
 
-import math
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 from .. import _core
 from .._graph.edges import check_node_count
 from .._util.arrays import Floats, frozen
-from .._util.checks import check_choice, check_count, is_number
-from .._util.errors import InputError
+from .._util.errors import InputError, check_count
 
-Integers: TypeAlias = NDArray[np.int64]
 Seed: TypeAlias = int | np.random.Generator
+
 
 # About 10 GB of arrays.
 _MOST_ITEMS = 250_000_000
@@ -32,7 +29,7 @@ def check_seed(seed: int) -> int:
     return int(seed)
 
 
-def source_of(seed: Seed) -> np.random.Generator:
+def rng_of(seed: Seed) -> np.random.Generator:
     return np.random.default_rng(
         seed if isinstance(seed, np.random.Generator) else check_seed(seed)
     )
@@ -40,12 +37,6 @@ def source_of(seed: Seed) -> np.random.Generator:
 
 def core_seed(rng: np.random.Generator) -> int:
     return int(rng.integers(2**64, dtype=np.uint64))
-
-
-def check_number(name: str, value: float, *, least: float = 0) -> float:
-    if not (is_number(value) and least <= value < math.inf):
-        raise InputError(f"{name} must be a number, {least} or more, not {value!r}")
-    return float(value)
 
 
 def numbers(name: str, values: Any) -> Floats:
@@ -65,16 +56,6 @@ def check_sizes(sizes: Iterable[int]) -> tuple[int, ...]:
         raise InputError(f"sizes must list the number of nodes in each block, not {sizes!r}")
     check_node_count(sum(checked))
     return checked
-
-
-def check_choices(name: str, values: str | Iterable[str], choices: Collection[str]) -> list[str]:
-    """One name, or several."""
-    listed: list[Any] = (
-        [values] if isinstance(values, str) or not np.iterable(values) else [*values]
-    )
-    for value in listed or [values]:
-        check_choice(name, value, choices)
-    return listed
 
 
 def check_windows(windows: int) -> int:

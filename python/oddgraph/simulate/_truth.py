@@ -12,9 +12,8 @@ from .._events.events import Events
 from .._events.series import GraphSeries
 from .._methods.communities.result import CommunityResult
 from .._methods.scan.result import ScanResult
-from .._util.arrays import Array
+from .._util.arrays import Array, Integers
 from .._util.errors import InputError
-from ._settings import Integers
 
 
 @dataclass(frozen=True)

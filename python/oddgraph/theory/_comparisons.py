@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from .._methods.scan_statistic.method import scan_statistic
 from .._util.arrays import Floats
 from .._util.errors import InputError
-from .._util.jobs import running
+from .._util.jobs import report, running
 from ..simulate._blocks import BlockModel, block_series
 from ..simulate._settings import check_size, check_sizes, numbers
 from ._limits import Locality, Method, limit
@@ -66,13 +66,12 @@ def power_map(
     )
     check_size(cells := len(rows) * len(columns), "models")
     powers = np.empty((2, cells))
-    with running(n_jobs, progress) as job:
+    with running(n_jobs, progress):
         for cell, (busy, changed) in enumerate(product(rows.tolist(), columns.tolist())):
             model = BlockModel.heterogeneous(p=p, h=busy, q=changed, sizes=sizes)
             limits = (limit(model, locality=each, method=method) for each in _LOCALITIES)
             powers[:, cell] = [each.power(alpha) for each in limits]
-            if job.progress is not None:
-                job.progress("mapping power", cell + 1, cells)
+            report("mapping power", cell + 1, cells)
     return PowerMap(rows, columns, *powers.reshape(2, len(rows), len(columns)))
 
 

@@ -13,10 +13,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._util.arrays import Floats
-from .._util.checks import check_choice
-from .._util.errors import InputError
+from .._util.errors import InputError, check_choice, check_level
 from ..simulate._blocks import BlockModel, check_model
-from ._levels import check_level, randomised_power
 
 Locality = Literal["us", "them"]
 Method = Literal["exact", "gumbel"]
@@ -189,3 +187,12 @@ def _counts(term: Binomial) -> Counts:
 
 def _added(one: Counts, other: Counts) -> Counts:
     return Counts(one.first + other.first, np.convolve(one.masses, other.masses))
+
+
+def randomised_power(null_tail: Floats, alternative_tail: Floats, size: float) -> float:
+    """Each tail is P(S > x) at the same ascending values.
+
+    The test rejects above the critical value, and at it with the chance that makes its size exact.
+    """
+    sizes, powers = (np.append(tail[::-1], 1) for tail in (null_tail, alternative_tail))
+    return float(np.interp(size, sizes, powers))

@@ -1,27 +1,25 @@
 """The power of any scan statistic, by simulation."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 from statistics import NormalDist
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from .. import _core
 from .._methods.scan_statistic.settings import (
     StatisticSettings,
-    locality_settings,
     statistic_settings,
 )
 from .._util.arrays import Floats
-from .._util.checks import check_count
-from .._util.executors import Workers, report
-from .._util.jobs import current_job, running
+from .._util.errors import check_count, check_level
+from .._util.jobs import Workers, current_job, report, running
 from ..simulate._blocks import BlockModel, check_model
-from ..simulate._settings import Seed, check_size, check_windows, core_seed, source_of
-from ._levels import check_level, randomised_power
-from ._limits import Locality
+from ..simulate._settings import Seed, check_size, check_windows, core_seed, rng_of
+from ._limits import Locality, randomised_power
 
 # The replicates in one task for an executor.
 _BLOCK = 200
@@ -37,14 +35,6 @@ class MonteCarloPower:
     """The statistic of each replicate, without the change."""
     alternative: Floats = field(repr=False)
     """The same with it."""
-
-
-class Experiment(NamedTuple):
-    """All that another process needs. The core seeds each replicate by its number."""
-
-    model: BlockModel
-    settings: StatisticSettings
-    seed: int
 
 
 def monte_carlo_power(
@@ -90,32 +80,31 @@ def monte_carlo_power(
     >>> 0.5 < low < high < 0.8
     True
     """
-    settings = statistic_settings(locality_settings(k, "all", False), locality, tau, ell, False)
+    settings = statistic_settings(k, "all", False, locality, tau, ell, False)
     alpha, confidence = check_level("alpha", alpha), check_level("confidence", confidence)
     check_size(check_count("replicates", replicates, least=1), "replicates")
     windows = check_windows(settings.tau + settings.ell + 1)
     check_size(check_model(model)._edges_in(windows, 1), "edges in a replicate")
-    experiment = Experiment(model, settings, core_seed(source_of(seed)))
+    # The core seeds each replicate by its number, so any process can draw any of them.
+    draw = partial(_replicates, model, settings, core_seed(rng_of(seed)))
     with running(n_jobs, progress):
-        if executor is None:
-            pairs = run_replicates(experiment, range(replicates))
-        else:
-            pairs = _run_elsewhere(experiment, range(replicates), Workers.of(executor, None))
+        pairs = draw(0, replicates) if executor is None else _elsewhere(draw, replicates, executor)
     return _estimate(pairs[0::2], pairs[1::2], alpha, confidence)
 
 
-def run_replicates(experiment: Experiment, numbers: range) -> Floats:
-    (model, settings, seed), span = experiment, (numbers.start, numbers.stop)
+def _replicates(
+    model: BlockModel, of: StatisticSettings, seed: int, start: int, stop: int
+) -> Floats:
     arrays = model.sizes, model.null.ravel().tolist(), model.alternative.ravel().tolist()
-    return _core.replicate_statistics(*arrays, settings, *span, seed, current_job())
+    return _core.replicate_statistics(*arrays, of, start, stop, seed, current_job())
 
 
-def _run_elsewhere(experiment: Experiment, numbers: range, workers: Workers) -> Floats:
-    blocks = [numbers[start : start + _BLOCK] for start in numbers[::_BLOCK]]
+def _elsewhere(draw: Callable[[int, int], Floats], count: int, executor: Any) -> Floats:
+    tasks = [partial(draw, first, min(first + _BLOCK, count)) for first in range(0, count, _BLOCK)]
     answers = []
-    for answer in workers.map(partial(run_replicates, experiment, block) for block in blocks):
+    for answer in Workers.of(executor, None).map(tasks):
         answers.append(answer)
-        report("simulating", len(answers), len(blocks))
+        report("simulating", len(answers), len(tasks))
     return np.concatenate(answers)
 
 

@@ -43,4 +43,10 @@ mod _core {
     const MAX_WEIGHT: f64 = oddgraph_core::MAX_WEIGHT;
     #[pymodule_export]
     const MAX_WINDOWS: usize = oddgraph_core::events::MAX_WINDOWS;
+
+    /// The module is private, and its stub would have to list every name a second time.
+    #[pymodule_init]
+    fn without_all(module: &pyo3::Bound<'_, pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        pyo3::types::PyAnyMethods::delattr(module.as_any(), "__all__")
+    }
 }

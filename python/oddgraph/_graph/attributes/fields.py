@@ -11,8 +11,7 @@ from ..._table.factorize import factorize, recode
 from ..._table.numbers import BLANKS, parse_numbers
 from ..._table.table import Table
 from ..._util.arrays import Array, Codes, Floats, objects
-from ..._util.checks import is_integer, is_number
-from ..._util.errors import InputError
+from ..._util.errors import InputError, is_number
 from ..ids import NodeIds, as_integer
 
 
@@ -49,7 +48,8 @@ class Sentinels:
     """The values that the user says stand for a missing cell."""
 
     def __init__(self, missing: Any) -> None:
-        values = [] if missing is None else missing if isinstance(missing, list) else [missing]
+        missing = () if missing is None else missing
+        values = missing if isinstance(missing, list | tuple) else [missing]
         if not all(isinstance(value, str) or is_number(value) for value in values):
             raise InputError(f"missing must be a number, a text or a list of them, not {missing!r}")
         self.texts = {str(value) for value in values}
@@ -69,19 +69,6 @@ def is_float(text: str) -> bool:
     except ValueError:
         return False
     return True
-
-
-def holds_measurements(column: Column) -> bool:
-    """Floats and times are measurements. Integers and text are categories."""
-    if isinstance(column, Text):
-        return False
-    if column.dtype != object:
-        return column.dtype.kind in "fmM"
-    from decimal import Decimal
-
-    cells = [cell for cell in column if cell is not None and not (is_number(cell) and cell != cell)]
-    are_numbers = all(is_number(cell) or isinstance(cell, Decimal) for cell in cells)
-    return are_numbers and not all(map(is_integer, cells))
 
 
 def numeric_field(table: Table, name: Hashable, sentinels: Sentinels) -> Numeric:

@@ -13,29 +13,9 @@ from ..._table.factorize import MISSING, factorize, sort_key
 from ..._table.numbers import BAD, BLANK, FRACTION, GROUPED, POINT_ZERO, parse_numbers
 from ..._table.table import Table
 from ..._util.arrays import Array, objects
-from ..._util.checks import check_choice
-from ..._util.errors import InputError
-from .bags import (
-    bag_field,
-    could_count_a_word,
-    holds_collections,
-    is_bag,
-    lists_tags,
-    matrix_bag,
-    non_zero_cells,
-    split_tags,
-    tags_field,
-    zero_cells,
-)
-from .fields import (
-    Category,
-    Field,
-    Numeric,
-    Sentinels,
-    category_field,
-    holds_measurements,
-    numeric_field,
-)
+from ..._util.errors import InputError, check_choice, is_integer, is_number
+from . import bags
+from .fields import Category, Field, Numeric, Sentinels, category_field, numeric_field
 
 TYPES = ("category", "numeric", "bag", "ignore")
 # A sparse matrix that is not a bag is made dense, up to this many cells.
@@ -55,7 +35,9 @@ def typed_fields(attributes: Any, missing: Any, types: Any) -> list[Field]:
         return []
     is_matrix = not isinstance(attributes, Table)
     if is_matrix:
-        if not isinstance(types, Mapping) and (bag := matrix_bag(attributes, sentinels, types)):
+        if not isinstance(types, Mapping) and (
+            bag := bags.matrix_bag(attributes, sentinels, types)
+        ):
             return [bag]
         attributes = _matrix_table(attributes)
     if not isinstance(types, Mapping):
@@ -90,7 +72,7 @@ def _matrix_table(matrix: Any) -> Table:
 def _single_field(
     table: Table, name: Hashable, column: Column, chosen: str | None, sentinels: Sentinels
 ) -> Category | Numeric:
-    if chosen == "numeric" or (chosen is None and holds_measurements(column)):
+    if chosen == "numeric" or (chosen is None and _holds_measurements(column)):
         return numeric_field(table, name, sentinels)
     field = None
     if chosen is None and isinstance(column, Text) and column.dialect.may_spell_values:
@@ -108,33 +90,33 @@ def _table_fields(
         chosen, column = types.get(name), table[name]
         if chosen == "ignore":
             continue
-        if chosen in (None, "bag") and holds_collections(column):
-            yield tags_field(name, column, sentinels)
-        elif chosen == "bag" and lists_tags(
+        if chosen in (None, "bag") and bags.holds_collections(column):
+            yield bags.tags_field(name, column, sentinels)
+        elif chosen == "bag" and bags.lists_tags(
             text := category_field(name, column, sentinels), chosen
         ):
-            yield split_tags(text, ";|,", sentinels)
+            yield bags.split_tags(text, ";|,", sentinels)
         elif chosen == "bag":
-            in_bag[name] = non_zero_cells(numeric_field(table, name, sentinels))
+            in_bag[name] = bags.non_zero_cells(numeric_field(table, name, sentinels))
         else:
             field = _single_field(table, name, column, chosen, sentinels)
-            if chosen is None and could_count_a_word(field):
+            if chosen is None and bags.could_count_a_word(field):
                 candidates.append(field)
-            elif chosen is None and isinstance(field, Category) and lists_tags(field, chosen):
-                yield split_tags(field, ";|", sentinels)
+            elif chosen is None and isinstance(field, Category) and bags.lists_tags(field, chosen):
+                yield bags.split_tags(field, ";|", sentinels)
             else:
                 yield field
 
-    zeros = sum(int(np.count_nonzero(zero_cells(field))) for field in candidates)
-    if is_bag(len(candidates), len(candidates) * table.rows, zeros):
-        in_bag |= {field.name: non_zero_cells(field) for field in candidates}
+    zeros = sum(int(np.count_nonzero(bags.zero_cells(field))) for field in candidates)
+    if bags.is_bag(len(candidates), len(candidates) * table.rows, zeros):
+        in_bag |= {field.name: bags.non_zero_cells(field) for field in candidates}
     else:
         yield from candidates
     if in_bag:
         names = sorted(in_bag, key=sort_key)
         rows, cells = zip(*(in_bag[name] for name in names), strict=True)
         codes = np.repeat(np.arange(len(names), dtype=np.uint32), list(map(len, rows)))
-        yield bag_field(
+        yield bags.bag_field(
             "bag", objects(names), np.concatenate(rows), codes, np.concatenate(cells), table.rows
         )
 
@@ -178,3 +160,16 @@ def _date_field(table: Table, name: Hashable, text: Text, sentinels: Sentinels) 
     return Numeric(
         name, np.where(is_blank, np.datetime64("NaT", "us"), dates.micros.view("M8[us]"))
     )
+
+
+def _holds_measurements(column: Column) -> bool:
+    """Floats and times are measurements. Integers and text are categories."""
+    if isinstance(column, Text):
+        return False
+    if column.dtype != object:
+        return column.dtype.kind in "fmM"
+    from decimal import Decimal
+
+    cells = [cell for cell in column if cell is not None and not (is_number(cell) and cell != cell)]
+    are_numbers = all(is_number(cell) or isinstance(cell, Decimal) for cell in cells)
+    return are_numbers and not all(map(is_integer, cells))

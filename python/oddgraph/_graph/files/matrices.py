@@ -1,6 +1,7 @@
 """Matrix Market, MATLAB and numpy files, in the layouts that graph data sets use."""
 
 import io
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,16 +18,8 @@ KINDS = {"mtx": "Matrix Market", "mat": "MATLAB", "npz": "numpy", "npy": "numpy"
 # In any letter case, in order of preference. The empty name is a file's only matrix.
 _ADJACENCIES = ("a", "adj", "adj_matrix", "adjacency", "network", "net", "homo", "w", "graph", "")
 _EDGE_LISTS = ("edge_index", "edges")
-_ATTRIBUTES = (
-    "x",
-    "attributes",
-    "attr",
-    "attr_matrix",
-    "features",
-    "node_features",
-    "feat",
-    "attrb",
-)
+_ATTRIBUTES: tuple[str, ...] = ("x", "attributes", "attr", "attr_matrix", "features")
+_ATTRIBUTES += ("node_features", "feat", "attrb", "local_info")
 # The Facebook100 networks hold these codes, with 0 for missing, in `local_info`.
 _FACEBOOK = ("status", "gender", "major", "second_major", "dorm", "year", "high_school")
 
@@ -34,7 +27,7 @@ _FACEBOOK = ("status", "gender", "major", "second_major", "dorm", "year", "high_
 def read_matrix_graph(file: DataFile, *, bipartite: bool) -> tuple[GraphParts, list[str]]:
     with file.parsing_as(KINDS[file.kind]):
         arrays = _Arrays(file)
-        attribute_name = arrays.first([*_ATTRIBUTES, "local_info"])
+        attribute_name = arrays.first([*_ATTRIBUTES])
         attributes = None if attribute_name is None else arrays.attributes(attribute_name)
         name = arrays.first([*_EDGE_LISTS, *_ADJACENCIES])
         if name is None:
@@ -55,7 +48,7 @@ def read_matrix_graph(file: DataFile, *, bipartite: bool) -> tuple[GraphParts, l
 def read_attribute_matrix(file: DataFile) -> tuple[Any, list[str]]:
     with file.parsing_as(KINDS[file.kind]):
         arrays = _Arrays(file)
-        if (name := arrays.first([*_ATTRIBUTES, "local_info", ""])) is None:
+        if (name := arrays.first([*_ATTRIBUTES, ""])) is None:
             file.fail(f"found no attributes among {some(arrays.names, 12)}; name the matrix 'X'")
         return arrays.attributes(name), [KINDS[file.kind], "a row for each node"]
 
@@ -83,13 +76,8 @@ class _Arrays:
     def __init__(self, file: DataFile) -> None:
         self.is_matlab = file.kind == "mat"
         self._stored = _stored_arrays(file)
-        parted = [name for name in self._stored if name.endswith(("indptr", "row"))]
-        self._prefixes = {
-            name.removesuffix("indptr").removesuffix("row").rstrip("_."): name.removesuffix(
-                "indptr"
-            ).removesuffix("row")
-            for name in parted
-        }
+        parted = filter(None, (re.fullmatch("(.*)(?:indptr|row)", name) for name in self._stored))
+        self._prefixes = {part[1].rstrip("_."): part[1] for part in parted}
         self.names = [*self._prefixes, *self._stored]
 
     def first(self, wanted: list[str]) -> str | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from typing import Any, Literal
 
@@ -11,20 +12,23 @@ from ..._io.data_file import DataFile
 from ..._io.reading import holds_table, read_table
 from ..._io.request import Request
 from ..._io.spreadsheets import has_sheet_of_nodes
-from ..._table.columns import is_sparse
+from ..._table.columns import Text, is_sparse, take
 from ..._table.factorize import factorize
+from ..._table.names import spelling
 from ..._table.reading import Provenance, Reading
 from ..._table.schema import Schema
+from ..._table.table import Table
 from ..._util.errors import InputError
 from ..._util.files import FilePath
-from ..edges import EdgeSource, edge_rows, is_two_sided
+from ..edges import EdgeSource, edge_rows
 from ..graph import Graph
 from ..ids import NodeIds
 from ..libraries import GraphParts
-from ..nodes import Described
+from ..nodes import Described, split_ids
 from . import matrices
 from .markup import read_gml, read_graphml
-from .node_tables import described_nodes
+
+_TOTALS = ("total", "totals", "grand total", "sum")
 
 
 def read_graph(
@@ -103,11 +107,10 @@ def _naming_a_file(error: InputError, paths: list[FilePath | None]) -> InputErro
 
 def _read_edges(file: DataFile, request: Request, bipartite: bool) -> tuple[GraphParts, str]:
     if holds_table(file):
-        reading = Reading.of(read_table(file, request), request.schema).certain()
-        if reading.table.rows == 0:
-            reading.table.fail("there are no edges below the header")
-        edges = EdgeSource(reading, False, is_two_sided(reading))
-        return GraphParts(edges), reading.schema.describe(reading.table)
+        if (table := read_table(file, request)).rows == 0:
+            table.fail("there are no edges below the header")
+        reading = Reading.of(table, request.schema)
+        return GraphParts(EdgeSource(reading, False, None)), reading.schema.describe(table)
     try:
         if file.kind in matrices.KINDS:
             parts, notes = matrices.read_matrix_graph(file, bipartite=bipartite)
@@ -139,7 +142,7 @@ def _with_nodes(parts: GraphParts, file: DataFile, request: Request) -> tuple[Gr
     if file.kind in matrices.KINDS:
         matrix, notes = matrices.read_attribute_matrix(file)
         return parts._replace(attributes=matrix, nodes=listed), f"{file.origin}: {', '.join(notes)}"
-    described = described_nodes(read_table(file, request), request)
+    described = _described_nodes(read_table(file, request), request)
     if is_sparse(parts.edges):
         listed = _matrix_ids(parts.edges.shape[0], described)
     how = described.table.describe({"id": described.listing.name})
@@ -153,3 +156,43 @@ def _matrix_ids(count: int, described: Described) -> Any:
         if len(factorize(rows := np.arange(first, first + count), ids)[0]) == count:
             return rows
     return None
+
+
+def _described_nodes(table: Table, request: Request) -> Described:
+    """Without a column that is named as ids, they are in the first."""
+    if table.rows == 0:
+        table.fail("there are no nodes below the header")
+    name = table.find("id", request.id)
+    if name is None:
+        name = _first_column(table, request)
+    ids = table[name]
+    if isinstance(ids, Text) and table.rows > 1:
+        last = ids.cell(table.rows - 1)
+        if last.lower().rstrip(":") in _TOTALS and not request.is_node(last):
+            table = _without_last_row(table)
+    kept = [own for own in table.names if own == name or not _is_ignored_by_neo4j(str(own))]
+    return split_ids(replace(table, names=kept), name)
+
+
+def _first_column(table: Table, request: Request) -> object:
+    """pandas and R write row numbers first, under no name, whether or not they are the ids."""
+    if table.names[0] == "" and len(table.names) > 1:
+        unnamed, second = (table[name] for name in table.names[:2])
+        if _known(second, request) > _known(unnamed, request):
+            return table.names[1]
+    return table.names[0]
+
+
+def _known(column: object, request: Request) -> int:
+    cells = column.cells.head(20).to_list() if isinstance(column, Text) else []
+    return sum(map(request.is_node, set(cells)))
+
+
+def _is_ignored_by_neo4j(name: str) -> bool:
+    return ":" in name and spelling(name) == "ignore"
+
+
+def _without_last_row(table: Table) -> Table:
+    cells = {name: take(table[name], np.arange(table.rows - 1)) for name in table.names}
+    notes = (*table.notes, "a row of totals skipped")
+    return replace(table, cells=cells, rows=table.rows - 1, notes=notes)

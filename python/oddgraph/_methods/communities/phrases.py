@@ -3,14 +3,15 @@
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any
 
+from ..._findings.pictures import Share
 from ..._graph.attributes.bags import COLUMN_BAG
 from ..._graph.attributes.tokens import Tokens
 from ..._util.words import attribute_name, counted, listed
-from .explanation import Mismatch
+from .explanation import Mismatch, TypicalValue
 
-MOST_NAMED = 3
+MOST_NAMED, LACKS = 3, "lacks it"
 KIND_NAMES = {
     "GA": "global anomaly: fits no community",
     "LSA": "local structural anomaly: a community's values, but not its links",
@@ -18,18 +19,6 @@ KIND_NAMES = {
     "dense": "ring member: in a tight group that nothing else explains",
     "extreme": "outlier: a number, or a combination of them, far from the rest",
 }
-
-
-class Comparison(NamedTuple):
-    """A value of a community, and what a node has in its place."""
-
-    attribute: Hashable
-    value: str
-    share: float
-    is_held: bool
-    own: str | None
-    """None if its cell is missing, or if the attribute is a bag."""
-    is_bag: bool
 
 
 class Profile:
@@ -59,15 +48,23 @@ class Profile:
                 actual = None if field.type == "bag" else self._own_value(held, token)
                 yield Mismatch(field.name, expected, share, actual)
 
-    def beside(self, held: list[int]) -> Iterator[Comparison]:
+    def beside(self, held: list[int]) -> Iterator[Share]:
         own = set(held)
         for token, share in self._shares.items():
             field, value = self._tokens.meaning(token)
-            is_bag = field.type == "bag"
-            actual = None if is_bag else self._own_value(held, token)
-            text = None if actual is None else str(actual)
-            name = pair(field.name, value)
-            yield Comparison(field.name, name, share, token in own, text, is_bag)
+            name, actual = pair(field.name, value), self._own_value(held, token)
+            if token in own or field.type == "bag":
+                yield Share(name, share, "the same" if token in own else LACKS, token in own)
+            elif actual is None:
+                yield Share(name, share, "(missing)", None)
+            else:
+                yield Share(name, share, str(actual), False)
+
+    @property
+    def single_attributes(self) -> set[Hashable]:
+        """Those of its values, less bags."""
+        fields = (self._tokens.meaning(token)[0] for token in self._shares)
+        return {field.name for field in fields if field.type != "bag"}
 
     def _own_value(self, held: list[int], token: int) -> Any:
         field = self._tokens.field_number(token)
@@ -127,3 +124,10 @@ def listed_values(values: Mapping[Any, Any]) -> str:
         for value in (own if isinstance(own, list) else [own])
     ]
     return listed(pairs) or "none"
+
+
+def typical_values(typical: tuple[TypicalValue, ...]) -> str:
+    return ", ".join(
+        f"{t.share:.0%} have {pair(t.attribute, t.value)} ({t.overall:.0%} overall)"
+        for t in typical[:MOST_NAMED]
+    )

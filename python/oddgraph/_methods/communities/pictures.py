@@ -5,10 +5,9 @@ import numpy as np
 from ..._findings.pictures import COLOURS, Group, Share, ValueTables
 from ..._graph.attributes.tokens import Tokens
 from ..._util.arrays import Array
-from ..._util.text import shortened
-from ..._util.words import attribute_name, counted, listed, node_name
+from ..._util.words import attribute_name, counted, listed, node_name, shortened
 from .explanation import Explanation
-from .phrases import Comparison, Profile
+from .phrases import LACKS, Profile
 
 _MOST_ROWS = 9
 
@@ -50,16 +49,16 @@ def value_tables(
     if comparisons:
         usual = counted(len(comparisons), "typical value")
         whose = "its community" if community == why.community else "the one it links to most"
-        note = f"It has {sum(c.is_held for c in comparisons):,} of the {usual} of {whose}"
+        note = f"It has {sum(bool(c.is_same) for c in comparisons):,} of the {usual} of {whose}"
     elif not tokens.fields:
         note = "The nodes have no values to compare"
     else:
         note = "No value marks this community" if beside else "It has no community to compare with"
-    shown = list(map(_share, _most_telling(comparisons)))
+    shown = _most_telling(comparisons)
     head = f"{len(shown)} of those values" if len(shown) < len(comparisons) else "Value"
-    compared = {comparison.attribute for comparison in comparisons if not comparison.is_bag}
+    compared = profile.single_attributes
     others = [
-        (attribute_name(name), listed(list(map(str, own)), 4) if isinstance(own, list) else own)
+        (attribute_name(name), listed(map(str, own), 4) if isinstance(own, list) else own)
         for name, own in tokens.named(held).items()
         if name not in compared
     ]
@@ -72,15 +71,8 @@ def value_tables(
     )
 
 
-def _most_telling(comparisons: list[Comparison]) -> list[Comparison]:
-    """Those that it lacks come first, but leave room for some that it has."""
-    held = [c for c in comparisons if c.is_held]
-    lacked = sorted((c for c in comparisons if not c.is_held), key=lambda c: c.own is None)
+def _most_telling(shares: list[Share]) -> list[Share]:
+    """Other values come first and then absent ones, but leave room for some that it has."""
+    held, lacked = [s for s in shares if s.is_same], [s for s in shares if not s.is_same]
+    lacked.sort(key=lambda share: share.is_same is None or share.own == LACKS)
     return (lacked[: _MOST_ROWS - min(len(held), 3)] + held)[:_MOST_ROWS]
-
-
-def _share(comparison: Comparison) -> Share:
-    _, value, share, is_held, own, is_bag = comparison
-    if is_held or is_bag:
-        return Share(value, share, "the same" if is_held else "lacks it", is_held)
-    return Share(value, share, own or "(missing)", None if own is None else False)

@@ -11,15 +11,13 @@ from numpy.typing import NDArray
 
 from ..._findings.nodes import NodeResult
 from ..._findings.pictures import Neighbourhood, ScoreCurve, ValueBars, ValueTables
-from ..._findings.result import MOST_ROWS, Cell, Ranking, whole
+from ..._findings.result import MOST_ROWS, Cell, Columns, Ranking
 from ..._graph.attributes.tokens import Tokens
 from ..._graph.edge_index import EdgeIndex
 from ..._graph.graph import Graph
 from ..._util.arrays import Array, Codes, Floats, frozen
-from ..._util.checks import check_count, is_integer
-from ..._util.errors import InputError
-from ..._util.text import wrapped
-from ..._util.words import attribute_name, counted, listed, node_name
+from ..._util.errors import check_count, check_index
+from ..._util.words import attribute_name, counted, listed, node_name, wrapped
 from .explanation import Explanation
 from .phrases import KIND_NAMES, Profile, listed_values
 from .pictures import neighbour_groups, value_tables
@@ -39,6 +37,7 @@ class CommunityResult(NodeResult):
     """The kinds that this method can give."""
     _limits: ClassVar[tuple[str, ...]]
     """How far to trust it."""
+    _own_columns: ClassVar[tuple[str, ...]] = ()
     _rings: Sequence[Array] = ()
 
     def __init__(
@@ -80,7 +79,7 @@ class CommunityResult(NodeResult):
 
     def principal_values(self, community: int) -> dict[Hashable, Any]:
         """The value that most members share, by attribute. A bag gives a list of values."""
-        check_number("community", community, len(self._sizes))
+        check_index("community", community, len(self._sizes))
         return self._tokens.named(self._principal(community))
 
     def explain(self, node: Hashable) -> Explanation:
@@ -114,9 +113,6 @@ class CommunityResult(NodeResult):
     def _evidence(self, number: int, held: list[int]) -> dict[str, Any]:
         """The other fields of the node's `Explanation`."""
 
-    def _own_columns(self) -> dict[str, Array]:
-        return {}
-
     def _reasons(self, numbers: Array) -> Iterator[str]:
         for start in range(0, len(numbers), _BATCH):
             batch = numbers[start : start + _BATCH]
@@ -133,7 +129,7 @@ class CommunityResult(NodeResult):
             "score": self.score,
             "is_anomaly": self.is_anomaly,
             "community": self.community,
-            **self._own_columns(),
+            **{name: getattr(self, name) for name in self._own_columns},
             "reason": self._public(reason),
         }
 
@@ -165,21 +161,15 @@ class CommunityResult(NodeResult):
 
     def ranking(self, count: int) -> Ranking:
         numbers = self._oddest(count)
-        facts = (values[numbers].tolist() for values in (self._kind, self._score, self._community))
-        rows: list[tuple[Cell, ...]] = [
-            (
-                whole(rank),
-                Cell(node_name(name)),
-                Cell(KINDS[kind]),
-                Cell(f"{score:,.2f}", score),
-                Cell(str(community) if community >= 0 else "none", community),
-                Cell(reason),
-            )
-            for rank, (name, kind, score, community, reason) in enumerate(
-                zip(self._ids.names(numbers), *facts, self._reasons(numbers), strict=True), 1
-            )
-        ]
-        return Ranking(("Rank", "Node", "Kind", "Score", "Community", "Reason"), rows)
+        scores, communities = self._score[numbers].tolist(), self._community[numbers].tolist()
+        columns: Columns = {
+            "Rank": range(1, len(numbers) + 1),
+            "Node": map(node_name, self._ids.names(numbers)),
+            "Kind": (KINDS[kind] for kind in self._kind[numbers]),
+            "Score": (Cell(f"{score:,.2f}", score) for score in scores),
+            "Community": (Cell(str(own) if own >= 0 else "none", own) for own in communities),
+        }
+        return Ranking.of(columns | {"Reason": self._reasons(numbers)})
 
     @abstractmethod
     def _group_lines(self, top: int) -> list[str]:
@@ -211,45 +201,35 @@ class CommunityResult(NodeResult):
 
     def report_context(self, top: int) -> dict[str, Any]:
         order, edges = self._oddest(len(self._ids)), EdgeIndex(*self._graph._core.edges())
-        cards = []
-        for place in _places_of_cards(self._kind[order], top):
-            why = self._explain(number := order.item(place))
-            cards.append(
-                {
-                    "rank": place + 1,
-                    "name": node_name(why.node),
-                    "why": why,
-                    "meaning": KIND_NAMES.get(why.kind, "not flagged"),
-                    "pictures": [self._around(number, edges), self._values(number, edges)],
-                }
-            )
+        shown = {place + 1: order.item(place) for place in _places_of_cards(self._kind[order], top)}
+        cards = {
+            rank: (self._explain(number), self._around(number, edges), self._values(number, edges))
+            for rank, number in shown.items()
+        }
         return {
             "read": self._graph._contents(),
             "attributes": self._attributes(attribute_name),
-            "nodes": len(self._ids),
             "ignored": len(self._ids) - len(order),
             "flagged": self._flagged,
-            "kinds": [(kind, self._kind_counts[kind], KIND_NAMES[kind]) for kind in self.kinds[1:]],
+            "kinds": {kind: (self._kind_counts[kind], KIND_NAMES[kind]) for kind in self.kinds[1:]},
             "doubt": self._doubt(),
             "limits": self._limits,
             "overview": self._curve(order),
             "ranking": self.ranking(min(self._flagged + _RUNNERS_UP, MOST_ROWS)),
             "cards": cards,
-            "community_count": len(self._sizes),
-            "communities": self._community_table(),
+            "communities": Ranking.of(self._community_columns(self._largest(MOST_GROUPS))),
         }
 
-    def _community_table(self) -> Ranking:
-        rows: list[tuple[Cell, ...]] = [
-            (
-                Cell(str(number), number),
-                whole(self._sizes.item(number)),
-                whole(self._anomalies.item(number)),
-                Cell(listed_values(self.principal_values(number))),
-            )
-            for number in np.argsort(-self._sizes, kind="stable")[:MOST_GROUPS].tolist()
-        ]
-        return Ranking(("Community", "Nodes", "Flagged", "Principal values"), rows)
+    def _community_columns(self, numbers: list[int]) -> Columns:
+        return {
+            "Community": (Cell(str(number), number) for number in numbers),
+            "Nodes": self._sizes[numbers].tolist(),
+            "Flagged": self._anomalies[numbers].tolist(),
+            "Principal values": (listed_values(self.principal_values(own)) for own in numbers),
+        }
+
+    def _largest(self, count: int) -> list[int]:
+        return list(np.argsort(-self._sizes, kind="stable")[:count].tolist())
 
     def scores_picture(self) -> ScoreCurve:
         return self._curve(self._oddest(len(self._ids)))
@@ -292,12 +272,6 @@ class CommunityResult(NodeResult):
         kinds = ", ".join(f"{count:,} {kind}" for kind, count in self._kind_counts.items())
         found = counted(len(self._sizes), "community", "communities")
         return f"<{type(self).__name__}: {found}; {kinds}>"
-
-
-def check_number(noun: str, number: int, count: int) -> None:
-    if not (is_integer(number) and 0 <= number < count):
-        known = f"they run from 0 to {count - 1}" if count else "none was found"
-        raise InputError(f"there is no {noun} {number!r}; {known}")
 
 
 def _places_of_cards(kinds: Array, top: int) -> list[int]:

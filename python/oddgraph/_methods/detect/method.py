@@ -11,8 +11,7 @@ from ... import _core
 from ..._graph.graph import as_graph
 from ..._util.arrays import plain
 from ..._util.errors import InputError
-from ..._util.executors import Workers, report
-from ..._util.jobs import current_job, running
+from ..._util.jobs import Workers, current_job, report, running
 from .reasons import Community
 from .result import DetectResult, NodeEvidence
 from .settings import detect_input

@@ -8,13 +8,12 @@ from ..._graph.attributes.tokens import Tokens
 from ..._util.words import attribute_name, counted, rounded
 from ..communities.explanation import CommunitySummary, ExtremeValue, Mismatch, TypicalValue
 from ..communities.phrases import (
-    MOST_NAMED,
     Profile,
     contrast,
     few_links_in,
     links_in,
-    pair,
     scattered_links,
+    typical_values,
 )
 
 
@@ -41,13 +40,6 @@ class Facts(NamedTuple):
 def _is_usual(share: float, overall: float) -> bool:
     """A bare majority says little if the whole graph has it too."""
     return share >= 0.8 or share > max(0.5, 1.25 * overall)
-
-
-def typical_values(typical: tuple[TypicalValue, ...]) -> str:
-    return ", ".join(
-        f"{t.share:.0%} have {pair(t.attribute, t.value)} ({t.overall:.0%} overall)"
-        for t in typical[:MOST_NAMED]
-    )
 
 
 class Narrator:

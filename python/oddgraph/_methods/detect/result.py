@@ -7,20 +7,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._findings.pictures import Share, ValueBars, ValueTables
-from ..._findings.result import Cell, Ranking, whole
+from ..._findings.result import Cell, Columns, Ranking
 from ..._graph.graph import Graph
 from ..._table.factorize import MISSING
 from ..._util.arrays import Array, Codes, Floats
-from ..._util.text import shortened, wrapped
-from ..._util.words import attribute_name, listed, node_name
+from ..._util.errors import check_index
+from ..._util.words import attribute_name, listed, node_name, shortened, wrapped
 from ..communities.explanation import CommunitySummary, Explanation, ExtremeValue
-from ..communities.phrases import Profile
+from ..communities.phrases import Profile, typical_values
 from ..communities.pictures import value_tables
-from ..communities.result import KINDS, MOST_GROUPS, CommunityResult, check_number
-from .reasons import Community, Facts, Narrator, typical_values
+from ..communities.result import KINDS, MOST_GROUPS, CommunityResult
+from .reasons import Community, Facts, Narrator
 from .settings import DetectInput
 
 _PRINCIPAL_SHARE = 0.8
+_BAR_LABELS = "1% of nodes are below", "the median", "99% of nodes are below", "this node"
 
 
 class NodeEvidence(NamedTuple):
@@ -43,7 +44,7 @@ _IGNORED = (0, MISSING, 0, 0, 0, MISSING, MISSING, MISSING, MISSING)
 class DetectResult(CommunityResult):
     """A score is the log Bayes factor of being an anomaly. An ignored node's is NaN."""
 
-    method, kinds = "detect", KINDS
+    method, kinds, _own_columns = "detect", KINDS, ("probability", "ring")
     _limits = (
         "Scores weigh evidence under a model. A node with few links or values can be odd and still "
         "stay under the threshold.",
@@ -102,7 +103,7 @@ class DetectResult(CommunityResult):
 
     def describe(self, community: int) -> CommunitySummary:
         """What sets a community apart, with one sentence that sums it up."""
-        check_number("community", community, len(self._communities))
+        check_index("community", community, len(self._communities))
         return self._narrator.summary(int(community), self._anomalies.item(community))
 
     def _profile(self, community: int) -> Profile:
@@ -111,9 +112,6 @@ class DetectResult(CommunityResult):
     def _principal(self, community: int) -> list[int]:
         markers = self._communities[community].markers
         return sorted(token for token, share, _ in markers if share >= _PRINCIPAL_SHARE)
-
-    def _own_columns(self) -> dict[str, Array]:
-        return {"probability": self.probability, "ring": self.ring}
 
     def _facts(self, number: int) -> Facts:
         values = (field.item(number) for field in self._verdicts)
@@ -152,7 +150,7 @@ class DetectResult(CommunityResult):
     def _group_lines(self, top: int) -> list[str]:
         lines = ["", f"Largest rings, of {len(self._rings):,}:"] if self._rings[:top] else []
         for number, ring in enumerate(self._rings[:top]):
-            members = listed(list(map(node_name, self._ids.names(ring))))
+            members = listed(map(node_name, self._ids.names(ring)))
             lines += wrapped(members, f"{number:>5}  {len(ring):>6,} nodes  ")
         if count := min(top // 2, len(self._communities)):
             lines += ["", "Largest communities:"]
@@ -161,35 +159,29 @@ class DetectResult(CommunityResult):
         return lines
 
     def report_context(self, top: int) -> dict[str, Any]:
-        rows: list[tuple[Cell, ...]] = []
-        for number, ring in enumerate(self._rings[:MOST_GROUPS]):
-            members = listed(list(map(node_name, self._ids.names(ring))), 30)
-            rows.append((Cell(str(number), number), whole(len(ring)), Cell(members)))
-        rings = Ranking(("Ring", "Nodes", "Members"), rows)
-        return super().report_context(top) | {"ring_count": len(self._rings), "rings": rings}
+        rings = self._rings[:MOST_GROUPS]
+        columns: Columns = {
+            "Ring": (Cell(str(number), number) for number in range(len(rings))),
+            "Nodes": map(len, rings),
+            "Members": (listed(map(node_name, self._ids.names(ring)), 30) for ring in rings),
+        }
+        own = {"ring_count": len(self._rings), "rings": Ranking.of(columns)}
+        return super().report_context(top) | own
 
-    def _community_table(self) -> Ranking:
-        columns, rows = super()._community_table()
-        for place, row in enumerate(rows):
-            own = self.describe(int(row[0].text))
-            rows[place] += (
-                Cell(f"{own.cohesion:.0%}", own.cohesion),
-                Cell(typical_values(own.typical)),
-            )
-        return Ranking((*columns, "Links inside", "What sets it apart"), rows)
+    def _community_columns(self, numbers: list[int]) -> Columns:
+        summaries = list(map(self.describe, numbers))
+        return super()._community_columns(numbers) | {
+            "Links inside": (Cell(f"{own.cohesion:.0%}", own.cohesion) for own in summaries),
+            "What sets it apart": (typical_values(own.typical) for own in summaries),
+        }
 
     def _beside(self, why: Explanation, community: int, held: list[int]) -> ValueTables | ValueBars:
         if why.kind == "extreme":
-            labels = "1% of nodes are below", "the median", "99% of nodes are below", "this node"
-            charts = [
-                (
-                    attribute_name(x.name),
-                    dict(zip(labels, (x.low, x.median, x.high, x.value), strict=True)),
-                )
-                for x in why.extremes
-            ]
-            name = shortened(node_name(why.node), 24)
-            return ValueBars(f"Numbers of {name}, beside other nodes'", charts)
+            title = f"Numbers of {shortened(node_name(why.node), 24)}, beside other nodes'"
+            bars = {
+                attribute_name(x.name): (x.low, x.median, x.high, x.value) for x in why.extremes
+            }
+            return ValueBars(title, _BAR_LABELS, bars)
         picture = value_tables(why, community, self._profile(community), self._tokens, held)
         if why.links and why.ring < 0 <= community:
             cohesion, share = self._communities[community].cohesion, why.links_inside / why.links

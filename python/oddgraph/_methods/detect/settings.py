@@ -10,8 +10,7 @@ from ... import _core
 from ..._graph.attributes.amounts import Amount, flow_amounts
 from ..._graph.graph import Graph, renumbered
 from ..._util.arrays import Codes
-from ..._util.checks import is_number
-from ..._util.errors import InputError
+from ..._util.errors import check_level
 from ..._util.jobs import current_job
 
 
@@ -27,8 +26,7 @@ class DetectInput(NamedTuple):
 
 
 def detect_input(graph: Graph, prior: float, ignore: Any) -> DetectInput:
-    if not (is_number(prior) and 0 < prior < 1):
-        raise InputError(f"prior must be above 0 and below 1, not {prior!r}")
+    prior = check_level("prior", prior)
     kept = np.arange(graph.n_nodes, dtype=np.uint32)
     core, attributes, amounts = graph._core, graph._tokens.telling.core, graph._amounts
     if ignore is not None and len(ignored := graph._ids.locate(ignore)):

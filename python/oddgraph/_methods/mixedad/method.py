@@ -38,10 +38,8 @@ def mixedad(
         Groups merge when the Jaccard index of their principal values reaches this.
     min_size
         Smaller communities are dissolved. By default 7, or 3 in a graph of under 100 nodes.
-    n_jobs
-        Threads; all cores by default. Never changes the result.
-    progress
-        Whether to draw a progress bar. By default, only on a terminal and after a second.
+    n_jobs, progress
+        As in `detect`.
 
     Examples
     --------

@@ -7,16 +7,8 @@ import numpy as np
 
 from ..._graph.graph import Graph
 from ..._util.arrays import Codes
-from ..._util.text import wrapped
-from ..._util.words import counted
-from ..communities.phrases import (
-    Profile,
-    contrast,
-    few_links_in,
-    links_in,
-    listed_values,
-    scattered_links,
-)
+from ..._util.words import counted, wrapped
+from ..communities import phrases
 from ..communities.result import KINDS, CommunityResult
 
 # Past this share of flagged nodes, the data do not suit the method.
@@ -72,7 +64,7 @@ class MixedADResult(CommunityResult):
             graph, graph._tokens, kind, community, score, [c.size for c in communities]
         )
         self._verdicts, self._communities = verdicts, communities
-        self._profiles = {-1: Profile([], self._tokens)}
+        self._profiles = {-1: phrases.Profile([], self._tokens)}
 
     @property
     def threshold(self) -> float:
@@ -88,21 +80,23 @@ class MixedADResult(CommunityResult):
         )
 
     def _group_lines(self, top: int) -> list[str]:
-        largest = np.argsort(-self._sizes, kind="stable")[:top].tolist()
+        largest = self._largest(top)
         lines = ["", "Largest communities, and the values that most of their members share:"]
         for community in largest:
-            values = listed_values(self.principal_values(community))
+            values = phrases.listed_values(self.principal_values(community))
             lines += wrapped(values, f"{community:>5}  {self._sizes[community]:>6,} nodes  ")
         return lines if largest else []
 
     def _principal(self, community: int) -> list[int]:
         return self._communities[community].principal
 
-    def _profile(self, community: int) -> Profile:
+    def _profile(self, community: int) -> phrases.Profile:
         if community not in self._profiles:
             size, principal, holders = self._communities[community]
             shares = [(token, n / size) for token, n in zip(principal, holders, strict=True)]
-            self._profiles[community] = Profile(sorted(shares, key=lambda s: -s[1]), self._tokens)
+            self._profiles[community] = phrases.Profile(
+                sorted(shares, key=lambda s: -s[1]), self._tokens
+            )
         return self._profiles[community]
 
     def _evidence(self, number: int, held: list[int]) -> dict[str, Any]:
@@ -115,16 +109,14 @@ class MixedADResult(CommunityResult):
         code, community, values, links, inside = (field.item(number) for field in self._verdicts)
         if KINDS[code] == "GA":
             values_clause = "it does not hold the principal values of any"
-            return f"{scattered_links(inside, links)}, and {values_clause}"
+            return f"{phrases.scattered_links(inside, links)}, and {values_clause}"
         profile = self._profile(community)
-        where = f"{links_in(inside, links)} community {community}"
+        where = f"{phrases.links_in(inside, links)} community {community}"
         share = f"it holds {values} of the {counted(len(profile), 'principal value')}"
         if KINDS[code] == "LSA":
-            examples = profile.named(profile.held_by(held))
-            return (
-                f"{share} of community {community} ({examples}), but {few_links_in(inside, links)}"
-            )
+            some, few = profile.named(profile.held_by(held)), phrases.few_links_in(inside, links)
+            return f"{share} of community {community} ({some}), but {few}"
         if KINDS[code] == "LAA":
-            lacked = len(profile) - values
-            return f"{where}, {contrast(profile.lacked_by(held), lacked, 'principal value')}"
+            lacked = profile.lacked_by(held), len(profile) - values
+            return f"{where}, {phrases.contrast(*lacked, 'principal value')}"
         return f"{where}, and {share}" if profile else f"{where}, which has no principal values"

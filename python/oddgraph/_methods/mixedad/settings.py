@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from ..._graph.attributes.tokens import Tokens
 from ..._graph.graph import Graph
-from ..._util.checks import check_count, check_share
-from ..._util.errors import InputError
+from ..._util.errors import InputError, check_count, check_share
 
 
 class MixedADSettings(NamedTuple):

@@ -7,24 +7,19 @@ few, or that the warm-up may have restarted among them, the block is measured ag
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from ... import _core
-from ..._events.blocks import BlockPlan
-from ..._events.stored import Part, Windows, loaded
-from ..._util.executors import Workers, report
-from ..._util.jobs import current_job
+from ..._events.blocks import BlockPlan, Part, Windows, loaded
+from ..._util.jobs import Workers, current_job, report
 from .settings import Rules
 from .suspects import WindowScores
 
 Piece = tuple[range, Part]
-
-
-class Measures(NamedTuple):
-    has_enough_past: bool
-    digests: list[tuple[range, _core.Digest]]
+Digests = list[tuple[range, _core.Digest]] | None
+"""None if too few earlier windows were met."""
 
 
 @dataclass(frozen=True)
@@ -48,7 +43,7 @@ class Judging:
             count *= 4
         yield 0
 
-    def task(self, first: int, block: range) -> "partial[Measures]":
+    def task(self, first: int, block: range) -> "partial[Digests]":
         past, own = self.pieces(first, block.start), self.pieces(block.start, block.stop)
         return partial(_measure, self.rules, first, list(past), list(own))
 
@@ -81,12 +76,11 @@ def _meet(engine: _core.Engine, rules: Rules, pieces: list[Piece]) -> tuple[int,
     return total, edges
 
 
-def _measure(rules: Rules, first: int, past: list[Piece], own: list[Piece]) -> Measures:
+def _measure(rules: Rules, first: int, past: list[Piece], own: list[Piece]) -> Digests:
     engine = _core.Engine.midstream() if first else _core.Engine()
     if _meet(engine, rules, past)[0] < _core.PAIR_MEMORY and first:
-        return Measures(False, [])
-    job = current_job()
-    return Measures(True, [(w, engine.digest(loaded(part), rules.run(w), job)) for w, part in own])
+        return None
+    return [(w, engine.digest(loaded(part), rules.run(w), current_job())) for w, part in own]
 
 
 def _digests(
@@ -100,10 +94,10 @@ def _digests(
     for block, measures in zip(blocks, workers.map(tasks), strict=True):
         tried, *earlier = judging.look_backs(block.start)
         if tried and not engine.is_settled:
-            measures, earlier = Measures(False, []), [0]
-        while not measures.has_enough_past:
+            measures, earlier = None, [0]
+        while measures is None:
             measures = workers.run(judging.task(earlier.pop(0), block))
-        yield from measures.digests
+        yield from measures
 
 
 def judge_in_blocks(windows: Windows, rules: Rules, workers: Workers) -> WindowScores:

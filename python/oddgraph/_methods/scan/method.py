@@ -4,8 +4,7 @@ from typing import Any
 
 from ... import _core
 from ..._events.series import as_series
-from ..._util.executors import Workers
-from ..._util.jobs import running
+from ..._util.jobs import Workers, running
 from .blocks import judge_in_blocks
 from .result import ScanResult
 from .settings import Rules, series_scan_settings
@@ -61,7 +60,7 @@ def scan(
     with running(n_jobs, progress) as job:
         series, workers = as_series(series), Workers.of(executor, n_jobs)
         settings = series_scan_settings(series, alpha, period, ignore, clean_until)
-        windows, node_map = series._judged
+        windows, node_map = series._judged, series._node_map
         rules = Rules.of(settings, series._grid, node_map)
         if executor is None and isinstance(windows, _core.Series):
             run = rules.run(range(len(series)))

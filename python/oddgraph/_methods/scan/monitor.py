@@ -10,7 +10,7 @@ from ..._util.files import FilePath
 from ..._util.jobs import running
 from .result import ScanResult
 from .state_file import read_state, write_state
-from .stream import Stream, monitor_settings
+from .stream import Stream
 
 
 class Monitor:
@@ -57,23 +57,16 @@ class Monitor:
         bipartite: bool = False,
         by: Hashable | None = None,
         weights: str | bool | None = None,
-        source: Hashable | None = None,
-        target: Hashable | None = None,
-        time: Hashable | None = None,
-        decimal: Literal[".", ","] | None = None,
-        day_first: bool | None = None,
         n_jobs: int | None = None,
         progress: bool | None = None,
+        **options: Any,
     ) -> None:
-        roles = {"source": source, "target": target, "time": time, "weight": weights, "by": by}
-        schema = Schema().with_options(tz=tz, decimal=decimal, day_first=day_first, **roles)
-        timing, alerting = (window, origin, lateness), (alpha, period, ignore, clean_until)
-        settings = monitor_settings(schema, timing, alerting, (directed, bipartite))
-        self._begin(Stream.fresh(settings, schema), n_jobs, progress)
-
-    def _begin(self, stream: Stream, n_jobs: int | None, progress: bool | None) -> None:
+        schema = Schema().with_options(tz=tz, weight=weights, by=by, **options)
+        given = {"window": window, "origin": origin, "lateness": lateness, "directed": directed}
+        given |= {"alpha": alpha, "period": period, "ignore": ignore, "clean_until": clean_until}
         with running(n_jobs, progress):
-            self._stream, self._running = stream, (n_jobs, progress)
+            self._stream = Stream.of(schema, given | {"bipartite": bipartite})
+        self._running = n_jobs, progress
 
     @property
     def schema(self) -> Schema:
@@ -136,8 +129,8 @@ class Monitor:
         cls, path: FilePath, *, n_jobs: int | None = None, progress: bool | None = None
     ) -> Self:
         """Go on from where `save` was called, with the same options."""
-        monitor = cls.__new__(cls)
-        monitor._begin(read_state(path), n_jobs, progress)
+        monitor = cls(n_jobs=n_jobs, progress=progress)
+        monitor._stream = read_state(path)
         return monitor
 
     def summary(self) -> str:

@@ -15,14 +15,13 @@ from ..._table.factorize import factorize
 from ..._util.arrays import Array, Floats
 from ..._util.errors import InputError
 from ..._util.jobs import current_job
-from ..._util.text import shortened
-from ..._util.words import node_name, some
+from ..._util.words import node_name, shortened, some
 from .suspects import Judgement, mode_of, suspects_of
 
 _PLAIN_NAMES = {"group": "new links among contacts", "reach": "onward links"}
 
 
-class Focus:
+class SuspectFocus:
     def __init__(self, judgement: Judgement, window: int, rank: int) -> None:
         """`rank` is the suspect's place among those of the alert."""
         self._of, self._window, self._alert = judgement, window, judgement.alerts[window]
@@ -86,7 +85,7 @@ class Focus:
     def _edges(self, window: int) -> EdgeIndex:
         """As they were judged, without the ignored nodes."""
         assert self._of.series is not None
-        edges, is_ignored = EdgeIndex(*self._of.series._judged.core.edges(window)), self._is_ignored
+        edges, is_ignored = EdgeIndex(*self._of.series._judged.edges(window)), self._is_ignored
         if is_ignored is None:
             return edges
         return edges.take(~(is_ignored[edges.tails] | is_ignored[edges.heads]))
@@ -130,7 +129,7 @@ class Focus:
         return tables[0], tables[1]
 
 
-def focus_on(judgement: Judgement, window: int, node: Hashable) -> Focus:
+def focus_on(judgement: Judgement, window: int, node: Hashable) -> SuspectFocus:
     """By default on the strongest suspect."""
     if window not in judgement.alerts:
         raise InputError(f"window {window} has no alert, and so no suspect to draw")
@@ -138,6 +137,6 @@ def focus_on(judgement: Judgement, window: int, node: Hashable) -> Focus:
     suspects = suspects_of(judgement.alerts[window], judgement.nodes, 1 if node is None else None)
     for rank, suspect in enumerate(suspects):
         if node is None or (str(suspect.node) == str(label) and side in (None, suspect.side)):
-            return Focus(judgement, window, rank)
+            return SuspectFocus(judgement, window, rank)
     others = dict.fromkeys(suspect.node for suspect in suspects)
     raise InputError(f"{node!r} is no suspect in window {window}; try {some(others)}")

@@ -14,15 +14,14 @@ from numpy.typing import NDArray
 
 from ..._events.nodes import id_keys, ignored_keys
 from ..._events.series import GraphSeries
-from ..._findings.pictures import BesideUsual, Change, History, Timeline
-from ..._findings.result import Cell, Ranking, whole
+from ..._findings.pictures import Timeline
+from ..._findings.result import Cell, Columns, Ranking
 from ..._findings.windows import WindowResult
 from ..._table.times import window_names
 from ..._util.arrays import Array, Floats, frozen
-from ..._util.checks import check_count, check_window
-from ..._util.text import printable, wrapped
-from ..._util.words import counted, listed, node_name
-from .pictures import Focus, focus_on
+from ..._util.errors import check_count, check_window
+from ..._util.words import counted, listed, node_name, printable, wrapped
+from .pictures import SuspectFocus, focus_on
 from .settings import ScanSettings
 from .suspects import Alert, Judgement, Suspect, WindowScores, suspects_of
 
@@ -32,8 +31,8 @@ TOO_SHORT = (
 )
 
 
-# Of each incident, a report lists and draws this many suspects.
-_MOST_LISTED, _MOST_DRAWN = 8, 3
+# Of the suspects of an incident, in a report.
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class ScanResult(WindowResult):
         """Warns if no window could be judged, lest that be taken for all being well."""
         if np.isnan(scores.p_value[-1]):
             warnings.warn(f"{TOO_SHORT}; choose a shorter window", stacklevel=3)
-        nodes = series._judged.node_map
+        nodes = series._node_map
         return cls(Judgement(series.start, scores, settings, nodes, series._grid.zone, series))
 
     def __len__(self) -> int:
@@ -124,23 +123,12 @@ class ScanResult(WindowResult):
         incidents = []
         for number, run in groupby(self._scores.alerts, lambda alert: alert.incident):
             alerts = list(run)
-            first, last = alerts[0].position, alerts[-1].position
-            incidents.append(
-                Incident(
-                    number,
-                    range(first, last + 1),
-                    self.start[first],
-                    self.start[last],
-                    self._names(alerts),
-                    float(self.p_value[first : last + 1].min()),
-                    self._reason(self._alerts[self._peak(range(first, last + 1))]),
-                )
-            )
+            windows = range(alerts[0].position, alerts[-1].position + 1)
+            peak = max(alerts, key=lambda alert: self.score[alert.position])
+            start, end = self.start[[windows[0], windows[-1]]]
+            verdict = self._names(alerts), float(self.p_value[windows].min()), self._reason(peak)
+            incidents.append(Incident(number, windows, start, end, *verdict))
         return incidents
-
-    def _peak(self, windows: range) -> int:
-        """The window of an incident that has the highest score."""
-        return max(filter(self._alerts.__contains__, windows), key=self.score.item)
 
     def _strongest(self, count: int) -> list[Incident]:
         return sorted(self.incidents, key=lambda incident: incident.p_value)[:count]
@@ -193,23 +181,20 @@ class ScanResult(WindowResult):
                 facts |= {"incident": alert.incident, "suspects": nodes}
                 yield json.dumps(facts | {"reasons": list(map(str, self.explain(window)))})
             else:
-                also = f" (also {listed(list(map(node_name, nodes[1:])))})" if nodes[1:] else ""
+                also = f" (also {listed(map(node_name, nodes[1:]))})" if nodes[1:] else ""
                 verdict = f"{name}  p = {self.p_value[window]:.2g}  incident {alert.incident}"
                 yield printable(f"{verdict}  {self._reason(alert)}{also}")
 
     def report_context(self, top: int) -> dict[str, Any]:
         return super().report_context(top) | {
             "judged": int(np.isfinite(self.p_value).sum()),
-            "alerts": len(self._alerts),
-            "incidents": len(self.incidents),
             "settings": self._judgement.settings,
             "by": self._nodes.by,
-            "cards": map(self._card, self._strongest(top)),
-            "card_count": len(self._strongest(top)),
+            "cards": list(map(self._card, self._strongest(top))),
         }
 
-    def _card(self, incident: Incident) -> dict[str, Any]:
-        """Each suspect is shown in the window in which it was oddest."""
+    def _card(self, incident: Incident) -> tuple[Incident, str, list[SuspectFocus], int]:
+        """When it was, its strongest suspects where they were oddest, and how many it has."""
         rows = sorted(
             (-row["score"], window, rank, row["node"])
             for window in filter(self._alerts.__contains__, incident.windows)
@@ -218,15 +203,10 @@ class ScanResult(WindowResult):
         oddest: dict[int, tuple[int, int]] = {}
         for _, window, rank, number in rows:
             oddest.setdefault(number, (window, rank))
-        foci = [Focus(self._judgement, *place) for place in islice(oddest.values(), _MOST_LISTED)]
-        return {
-            "incident": incident,
-            "when": self._span(incident.windows),
-            "suspects": [(focus.name, focus.when, focus.suspect) for focus in foci],
-            "suspect_count": len(oddest),
-            "histories": [focus.history() for focus in foci[:_MOST_DRAWN]],
-            "change": foci[0].change(),
-        }
+        foci = [
+            SuspectFocus(self._judgement, *place) for place in islice(oddest.values(), _MOST_LISTED)
+        ]
+        return incident, self._span(incident.windows), foci, len(oddest)
 
     def timeline_picture(self, top: int) -> Timeline:
         peaks = {
@@ -237,27 +217,20 @@ class ScanResult(WindowResult):
         marks = np.flatnonzero(self.alert), "alert, with its incident's number"
         return Timeline(*axes, self._judgement.settings.alpha, *marks, peaks)
 
-    def history_picture(self, window: int | None, node: Hashable) -> History | BesideUsual:
-        return focus_on(self._judgement, self._pictured(window), node).history()
-
-    def change_picture(self, window: int | None, node: Hashable) -> Change:
-        return focus_on(self._judgement, self._pictured(window), node).change()
+    def focus(self, window: int | None, node: Hashable) -> SuspectFocus:
+        return focus_on(self._judgement, self._pictured(window), node)
 
     def ranking(self, count: int) -> Ranking:
-        rows: list[tuple[Cell, ...]] = [
-            (
-                whole(rank),
-                Cell(str(incident.number), incident.number),
-                Cell(self._span(incident.windows), incident.windows[0]),
-                whole(len(incident.windows)),
-                Cell(f"{incident.p_value:.2g}", incident.p_value),
-                Cell(listed(list(map(node_name, incident.nodes)))),
-                Cell(incident.reason),
-            )
-            for rank, incident in enumerate(self._strongest(count), 1)
-        ]
-        columns = ("Rank", "Incident", "When", "Windows", "p-value", "Suspects", "Reason")
-        return Ranking(columns, rows)
+        strongest = self._strongest(count)
+        columns: Columns = {
+            "Rank": range(1, len(strongest) + 1),
+            "Incident": (Cell(str(own.number), own.number) for own in strongest),
+            "When": (Cell(self._span(own.windows), own.windows[0]) for own in strongest),
+            "Windows": (len(own.windows) for own in strongest),
+            "p-value": (Cell(f"{own.p_value:.2g}", own.p_value) for own in strongest),
+            "Suspects": (listed(map(node_name, own.nodes)) for own in strongest),
+        }
+        return Ranking.of(columns | {"Reason": (own.reason for own in strongest)})
 
     def columns(self) -> dict[str, Array]:
         suspects, reason = (np.full(len(self), None, object) for _ in range(2))

@@ -1,7 +1,8 @@
 """The checked arguments, and what the core's engine is told about each run of windows."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,8 +16,9 @@ from ..._table.reading import read_time
 from ..._table.schema import Schema
 from ..._table.times import Time
 from ..._util.arrays import Array, Codes, plain
-from ..._util.checks import is_number
-from ..._util.errors import InputError
+from ..._util.errors import InputError, check_level
+
+_OPTIONS = ("alpha", "period", "ignore", "clean_until")
 
 
 class ScanSettings(NamedTuple):
@@ -39,20 +41,12 @@ class ScanSettings(NamedTuple):
 
 
 def scan_settings(
-    alpha: float,
-    period: Any,
-    ignore: Any,
-    clean_until: Any,
-    schema: Schema,
-    width: Length,
-    *,
-    bipartite: bool,
+    options: Mapping[str, Any], schema: Schema, width: Length, *, bipartite: bool
 ) -> ScanSettings:
-    if not (is_number(alpha) and 0 < alpha < 1):
-        raise InputError(f"alpha must be above 0 and below 1, not {alpha!r}")
+    alpha, period, ignore, clean_until = itemgetter(*_OPTIONS)(options)
     ids = [] if ignore is None else as_array(as_column(ignore, "ignore")).tolist()
     return ScanSettings(
-        float(alpha),
+        check_level("alpha", alpha),
         windows_in(period, width),
         tuple(sorted(ignored_keys(ids, bipartite=bipartite).tolist())),
         read_time(clean_until, "clean_until", schema, width),
@@ -65,11 +59,11 @@ def series_scan_settings(
 ) -> ScanSettings:
     if series._negative_weight is not None:
         raise InputError(series._negative_weight)
-    grid, bipartite = series._grid, series.bipartite
+    options = dict(zip(_OPTIONS, (alpha, period, ignore, clean_until), strict=True))
     settings = scan_settings(
-        alpha, period, ignore, clean_until, series._schema, grid.width, bipartite=bipartite
+        options, series._schema, series._grid.width, bipartite=series.bipartite
     )
-    if settings.first_watched(grid) == 0:
+    if settings.first_watched(series._grid) == 0:
         raise InputError(f"no whole window lies before clean_until, {clean_until!r}")
     return settings
 

@@ -1,6 +1,6 @@
 """A monitor's checked options, all that it remembers, and how it closes windows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
@@ -19,10 +19,9 @@ from ..._table.reading import read_time
 from ..._table.schema import Schema
 from ..._table.times import EARLIEST, LATEST, SECOND, Time
 from ..._util.arrays import Array
-from ..._util.checks import check_flag
-from ..._util.errors import InputError
+from ..._util.errors import InputError, check_flag
 from ..._util.jobs import current_job
-from ..._util.words import counted
+from ..._util.words import counted, that_apply
 from .result import ScanResult
 from .settings import Rules, ScanSettings, scan_settings
 from .suspects import Judgement, WindowScores
@@ -42,27 +41,6 @@ class MonitorSettings(NamedTuple):
     alerts: ScanSettings
     directed: bool
     bipartite: bool
-
-
-def monitor_settings(
-    schema: Schema,
-    timing: tuple[Any, Any, Any],
-    alerting: tuple[float, Any, Any, Any],
-    shape: tuple[bool, bool],
-) -> MonitorSettings:
-    (window, origin, lateness), (directed, bipartite) = timing, shape
-    width, bipartite = parse_length(window, "window"), check_flag("bipartite", bipartite)
-    for role, name in schema.columns.items():
-        if type(name) not in (str, int):
-            raise InputError(f"{role} must be the name of a column, not {name!r}")
-    return MonitorSettings(
-        width,
-        read_time(origin, "origin", schema, width),
-        _allowance(lateness, width),
-        scan_settings(*alerting, schema, width, bipartite=bipartite),
-        check_flag("directed", directed),
-        bipartite,
-    )
 
 
 def _allowance(lateness: Any, width: Length) -> Time:
@@ -93,6 +71,23 @@ class Stream:
     _is_whole: bool = True
 
     @classmethod
+    def of(cls, schema: Schema, options: Mapping[str, Any]) -> Self:
+        """From the options of `Monitor`."""
+        for role, name in schema.columns.items():
+            if type(name) not in (str, int):
+                raise InputError(f"{role} must be the name of a column, not {name!r}")
+        width = parse_length(options["window"], "window")
+        origin = read_time(options["origin"], "origin", schema, width)
+        directed, bipartite = (
+            check_flag(name, options[name]) for name in ("directed", "bipartite")
+        )
+        alerts = scan_settings(options, schema, width, bipartite=bipartite)
+        lateness = _allowance(options["lateness"], width)
+        return cls.fresh(
+            MonitorSettings(width, origin, lateness, alerts, directed, bipartite), schema
+        )
+
+    @classmethod
     def fresh(cls, settings: MonitorSettings, schema: Schema) -> Self:
         width, origin = settings.width, settings.origin
         watermark = Watermark(settings.lateness + _REACH * size_of(width), origin)
@@ -105,22 +100,16 @@ class Stream:
 
     def take(self, batch: Batch | None, first: int = 0) -> ScanResult:
         """Admit the events from `first` on, and judge the windows that they close."""
-        self.require_whole()
-        events = self.reader.admit(batch, first)
-        with self._changing():
+        with self._changing(self.reader.admit, batch, first) as events:
             return self._close(self._enter(events))
 
     def settle(self, **options: Any) -> ScanResult:
         """Apply options of the schema, which may release held events."""
-        self.require_whole()
-        events = self.reader.settle(self.reader.schema.with_options(**options), is_last=False)
-        with self._changing():
+        with self._changing(self.reader.settle, options) as events:
             return self._close(self._enter(events))
 
     def flush(self) -> ScanResult:
-        self.require_whole()
-        events = self.reader.settle(self.reader.schema, is_last=True)
-        with self._changing():
+        with self._changing(self.reader.finish) as events:
             end, watermark = self._enter(events), self.watermark
             watermark.accept_latest()
             if watermark.now is None or not self.pending:
@@ -140,7 +129,7 @@ class Stream:
             f"{counted(self.late, 'late event')} dropped": self.late,
             f"{counted(self.early, 'event')} before the origin dropped": self.early,
         }
-        return "; ".join([closed, *(note for note, count in notes.items() if count)])
+        return "; ".join([closed, *that_apply(notes)])
 
     def require_whole(self) -> None:
         if not self._is_whole:
@@ -150,10 +139,11 @@ class Stream:
             )
 
     @contextmanager
-    def _changing(self) -> Iterator[None]:
+    def _changing(self, read: Callable[..., Events | None], *given: Any) -> Iterator[Events | None]:
+        """If reading fails, nothing has changed. After that, a failure leaves it part way."""
         self.require_whole()
-        self._is_whole = False
-        yield
+        events, self._is_whole = read(*given), False
+        yield events
         self._is_whole = True
 
     def _enter(self, batch: Events | None) -> int:

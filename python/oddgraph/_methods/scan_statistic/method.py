@@ -7,13 +7,11 @@ from typing import Any, Literal
 import numpy as np
 
 from ... import _core
-from ..._events.blocks import BlockPlan
+from ..._events.blocks import BlockPlan, Part, Windows, loaded
 from ..._events.series import as_series
-from ..._events.stored import Part, Windows, loaded
 from ..._graph.graph import as_graph
 from ..._util.arrays import Array
-from ..._util.executors import Workers, report
-from ..._util.jobs import current_job, running
+from ..._util.jobs import Workers, current_job, report, running
 from .result import Maxima, NodeScores, ScanStatisticResult
 from .settings import Mode, StatisticSettings, counted_graph, locality_settings, statistic_settings
 
@@ -46,10 +44,8 @@ def locality(
         "them" statistic. For ``k=0``, only the edges that both graphs have are counted.
     nodes
         The ids to compute it for; by default ``graph.nodes``.
-    n_jobs
-        Threads; all cores by default. Never changes the result.
-    progress
-        Whether to draw a progress bar. By default, only on a terminal and after a second.
+    n_jobs, progress
+        As in `detect`.
 
     Returns
     -------
@@ -104,13 +100,8 @@ def scan_statistic(
         edges among the same nodes.
     keep_scores
         Keep every node's score, for `ScanStatisticResult.scores`.
-    executor
-        A ``concurrent.futures.Executor`` or a Dask client, whose workers take blocks of windows.
-        Never changes the result.
-    n_jobs
-        Threads; all cores by default, or one for each task of an executor.
-    progress
-        Whether to draw a progress bar. By default, only on a terminal and after a second.
+    executor, n_jobs, progress
+        As in `scan`.
 
     Examples
     --------
@@ -120,9 +111,7 @@ def scan_statistic(
     >>> result.stat.tolist(), result.node.tolist()
     ([nan, nan, 0.0, 3.0], [None, None, 'ann', 'cy'])
     """
-    settings = statistic_settings(
-        locality_settings(k, mode, weighted), locality, tau, ell, keep_scores
-    )
+    settings = statistic_settings(k, mode, weighted, locality, tau, ell, keep_scores)
     with running(n_jobs, progress):
         series, workers = as_series(series), Workers.of(executor, n_jobs)
         if executor is None and isinstance(series._core, _core.Series):

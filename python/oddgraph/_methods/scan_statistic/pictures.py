@@ -13,8 +13,7 @@ from ..._graph.edge_index import EdgeIndex
 from ..._table.factorize import factorize
 from ..._util.arrays import Array, plain
 from ..._util.jobs import current_job
-from ..._util.text import shortened
-from ..._util.words import counted, node_name
+from ..._util.words import counted, node_name, shortened
 from .settings import StatisticSettings
 
 
@@ -22,7 +21,7 @@ class Peak:
     def __init__(
         self, series: GraphSeries, settings: StatisticSettings, window: int, node: Hashable
     ) -> None:
-        self._series, self._settings, self._window = series, settings, window
+        self._series, self._settings, self.window = series, settings, window
         self._node, self._axis = series._ids.find(node).item(), (series.start, series._grid.zone)
         self._mode = settings.locality.mode if series.directed else "all"
         self.name, self.when = node_name(node), window_title(*self._axis, window)
@@ -31,8 +30,8 @@ class Peak:
         return EdgeIndex(*self._series._core.edges(window))
 
     def change(self) -> Change:
-        (k, _, weighted), edges = self._settings.locality, self._edges(self._window)
-        before = last_with_events(*self._axis, reversed(range(self._window)), self._edges)
+        (k, _, weighted), edges = self._settings.locality, self._edges(self.window)
+        before = last_with_events(*self._axis, reversed(range(self.window)), self._edges)
         is_new = ~np.isin(edges.keys(), [] if isinstance(before, str) else before.edges.keys())
         names = NodeMap(self._series._ids, self._series.directed, weighted).names
         who = self._node, self.name, names, self._series.directed
@@ -45,9 +44,9 @@ class Peak:
         if self._settings.them:
             where = "among its neighbours in the marked window"
         title = f"{shortened(self.name, 36)}: {'weight of links' if weighted else 'links'} {where}"
-        windows = windows_around(self._window, len(self._series))
+        windows = windows_around(self.window, len(self._series))
         values = np.array(list(self._localities(windows)))
-        return History(*self._axis, title, windows, values, None, [self._window], "this window")
+        return History(*self._axis, title, windows, values, None, [self.window], "this window")
 
     def _localities(self, windows: range) -> Iterator[float]:
         """The core measures them. It gets only the node's ball, which spares a pass over all."""
@@ -62,7 +61,7 @@ class Peak:
             ball = np.sort(edges.ball(self._node, max(settings.k, 1), self._mode))
             return ball, within(edges, ball)
 
-        present = around(self._edges(self._window)) if self._settings.them else None
+        present = around(self._edges(self.window)) if self._settings.them else None
         for edges in map(self._edges, windows):
             ball, graph = present or around(edges)
             own = plain(ball.searchsorted([self._node]), np.uint32)

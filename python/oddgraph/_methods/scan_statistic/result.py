@@ -8,14 +8,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._events.series import GraphSeries
-from ..._findings.pictures import Change, History, Timeline
-from ..._findings.result import Cell, Ranking, whole
+from ..._findings.pictures import Timeline
+from ..._findings.result import Cell, Columns, Ranking
 from ..._findings.windows import WindowResult
 from ..._util.arrays import Array, Codes, Floats, frozen, objects
-from ..._util.checks import check_count, check_window
-from ..._util.errors import InputError
-from ..._util.text import wrapped
-from ..._util.words import counted, node_name
+from ..._util.errors import InputError, check_count, check_window
+from ..._util.words import counted, node_name, wrapped
 from .pictures import Peak
 from .settings import StatisticSettings
 
@@ -54,12 +52,9 @@ class ScanStatisticResult(WindowResult):
         settings: StatisticSettings,
     ) -> None:
         super().__init__(series.start, series._grid.zone, series)
-        self._ids, self._settings, self._maxima, self._scores = (
-            series._ids,
-            settings,
-            maxima,
-            scores,
-        )
+        self._ids, self._settings = series._ids, settings
+        self._maxima, self._scores = maxima, scores
+        self._offsets = np.append(0, np.cumsum(scores.counts if scores else [], dtype=np.int64))
 
     def _after_warm_up(self, values: Array, blank: float | None) -> Array:
         padded = np.full(len(self._start), blank, object if blank is None else np.float64)
@@ -104,11 +99,6 @@ class ScanStatisticResult(WindowResult):
             scores[self._scores.nodes[listed]] = self._scores.scores[listed]
         return scores
 
-    @cached_property
-    def _offsets(self) -> Array:
-        assert self._scores is not None
-        return np.append(0, np.cumsum(self._scores.counts, dtype=np.int64))
-
     def headline(self) -> str:
         for peak in self.top(1):
             [name] = self._window_names([peak])
@@ -131,17 +121,12 @@ class ScanStatisticResult(WindowResult):
 
     def ranking(self, count: int) -> Ranking:
         windows = self.top(count)
-        names = self._window_names(windows)
-        rows: list[tuple[Cell, ...]] = [
-            (
-                whole(rank),
-                Cell(name, window),
-                Cell(f"{self.stat[window]:,.2f}", self.stat.item(window)),
-                Cell(node_name(self.node[window])),
-            )
-            for rank, (window, name) in enumerate(zip(windows, names, strict=True), 1)
-        ]
-        return Ranking(("Rank", "When", "S", "Node"), rows)
+        columns: Columns = {
+            "Rank": range(1, len(windows) + 1),
+            "When": map(Cell, self._window_names(windows), windows),
+            "S": (Cell(f"{stat:,.2f}", stat) for stat in self.stat[windows].tolist()),
+        }
+        return Ranking.of(columns | {"Node": map(node_name, self.node[windows])})
 
     def columns(self) -> dict[str, Array]:
         return {"start": self.start, "stat": self.stat, "node": self.node}
@@ -169,27 +154,15 @@ class ScanStatisticResult(WindowResult):
         return super().report_context(top) | {
             "judged": len(self._maxima.stat),
             "settings": self._in_words(),
-            "cards": map(self._card, self.top(top)),
-            "card_count": len(self.top(top)),
+            "cards": [self.focus(window, None) for window in self.top(top)],
         }
-
-    def _card(self, window: int) -> dict[str, Any]:
-        peak = self._peak(window, None)
-        facts = {"name": peak.name, "when": peak.when, "stat": self.stat[window]}
-        return facts | {"histories": [peak.history()], "change": peak.change()}
 
     def timeline_picture(self, top: int) -> Timeline:
         peaks = {window: rank for rank, window in enumerate(self.top(top), 1)}
         marks = np.array(list(peaks), np.int64), "highest windows, by rank"
         return Timeline(self.start, self.zone, self.stat, "scan statistic S", None, *marks, peaks)
 
-    def history_picture(self, window: int | None, node: Hashable) -> History:
-        return self._peak(window, node).history()
-
-    def change_picture(self, window: int | None, node: Hashable) -> Change:
-        return self._peak(window, node).change()
-
-    def _peak(self, window: int | None, node: Hashable) -> Peak:
+    def focus(self, window: int | None, node: Hashable) -> Peak:
         window = self._pictured(window)
         if node is None and (node := self.node[window]) is None:
             raise InputError(f"window {window} is in the warm-up; say which node to draw")

@@ -6,8 +6,7 @@ import numpy as np
 
 from ... import _core
 from ..._graph.graph import Graph, as_graph, renumbered
-from ..._util.checks import check_choice, check_count, check_flag
-from ..._util.errors import InputError
+from ..._util.errors import InputError, check_choice, check_count, check_flag
 
 Mode: TypeAlias = Literal["out", "in", "all"]
 
@@ -32,13 +31,12 @@ class StatisticSettings(NamedTuple):
 
 
 def statistic_settings(
-    statistic: LocalitySettings, locality: str, tau: int, ell: int, keep_scores: bool
+    k: int, mode: str, weighted: bool, locality: str, tau: int, ell: int, keep_scores: bool
 ) -> StatisticSettings:
+    ball = locality_settings(k, mode, weighted)
     check_choice("locality", locality, ("us", "them"))
-    memories = check_count("tau", tau), check_count("ell", ell)
-    return StatisticSettings(
-        statistic, locality == "them", *memories, check_flag("keep_scores", keep_scores)
-    )
+    memories, them = (check_count("tau", tau), check_count("ell", ell)), locality == "them"
+    return StatisticSettings(ball, them, *memories, check_flag("keep_scores", keep_scores))
 
 
 def counted_graph(graph: Graph, count_in: Any) -> _core.Graph:

@@ -1,28 +1,28 @@
-"""A node's neighbourhood before and during an odd window, with each neighbour in one place."""
+"""A node's neighbours: in groups, or before and during an odd window."""
 
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._findings.pictures import Change, Snapshot
+from .._findings.pictures import Change, Neighbourhood, Snapshot
 from .._graph.edge_index import EdgeIndex
 from .._util.arrays import Array, distinct
-from .._util.text import shortened
-from .._util.words import counted, node_name
-from ._layouts import MOST_DRAWN, RINGED, Layout, Stroke, Tree, Wheel, fair_sample
-from ._style import BLUE, CENTRE, GREY, MUTED, RED, Canvas, Frame, Mark
+from .._util.words import counted, node_name, shortened
+from ._layouts import MOST_DRAWN, PLAIN, RINGED, Layout, Stroke, Tree, Wheel, fair_sample
+from ._style import BLUE, CENTRE, GREY, MARKS, MUTED, RED, Canvas, Frame, Mark
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-FRAME = Frame(11.0, 4.6)
+CHANGE_FRAME = Frame(11.0, 4.6)
 _BEFORE, _DURING = 4.4 + 2.55j, 8.8 + 2.55j
 _KNOWN, _NEW = Stroke(GREY, (0, (3, 1.6)), 1.0), Stroke(RED, "solid", 1.0)
 _CONTACT, _ONWARD, _ABSENT = Mark(BLUE, "o"), Mark(MUTED, "s"), Mark(GREY, "o")
+NEIGHBOURHOOD_FRAME = Frame(6.0, 4.6)
 
 
-def draw(ax: "Axes", picture: Change) -> None:
-    _Drawing(Canvas(ax, FRAME), picture).draw()
+def draw_change(ax: "Axes", picture: Change) -> None:
+    _Drawing(Canvas(ax, CHANGE_FRAME), picture).draw()
 
 
 class _Drawing:
@@ -147,3 +147,39 @@ class _Drawing:
             canvas.text(0.45, y, name, 8.5)
         if picture.weighs:
             canvas.text(0.45, next(heights), "thicker links carry more", 8.5, color=MUTED)
+
+
+def draw_neighbourhood(ax: "Axes", picture: Neighbourhood) -> None:
+    number, links, names, groups, is_flagged, directed, has_weights = picture
+    [name], count = names(np.array([number])), sum(len(group.members) for group in groups)
+    samples = fair_sample([group.members for group in groups], MOST_DRAWN)
+    drawn = np.concatenate([links.tails[:0], *samples])
+
+    canvas = Canvas(ax, NEIGHBOURHOOD_FRAME)
+    canvas.text(0.05, 0.14, f"Neighbours of {shortened(node_name(name), 44)}", 10)
+    size = counted(count, "neighbour")
+    if len(drawn) < count:
+        size = f"{len(drawn)} of its {size} are drawn, in proportion"
+    weights = "; heavier links are thicker" if has_weights and len(drawn) else ""
+    canvas.text(0.05, 0.34, size + weights, 8.5, color=MUTED)
+
+    wheel = Wheel(canvas, number, 3.8 + 2.55j, samples)
+    shown = links.take(links.among(np.append(drawn, number)))
+    heaviest = np.abs(shown.weights).max(initial=0) if has_weights else 0
+    wheel.join(shown, PLAIN, directed=directed, heaviest=heaviest)
+    wheel.label(drawn, list(map(node_name, names(drawn))))
+    flagged = drawn[is_flagged[drawn]]
+    wheel.dots(flagged, MARKS[0], **RINGED)
+
+    def key(row: int, mark: Mark, name: str, note: str = "", **style: Any) -> None:
+        y = 0.8 + 0.42 * row
+        canvas.dots(0.14, y, mark, **style)
+        canvas.text(0.32, y, name, 8.5)
+        canvas.text(0.32, y + 0.15, note, 8, color=MUTED)
+
+    key(0, CENTRE, "this node")
+    for row, (group, sample) in enumerate(zip(groups, samples, strict=True), 1):
+        wheel.dots(sample, MARKS[group.style])
+        key(row, MARKS[group.style], group.name, counted(len(group.members), "neighbour"))
+    if len(flagged):
+        key(len(groups) + 1, MARKS[0], "also flagged", **RINGED)

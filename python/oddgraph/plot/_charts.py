@@ -1,22 +1,26 @@
-"""How odd each window was."""
+"""Pictures with axes: scores by rank, how odd each window was, and one node's history."""
 
 from datetime import tzinfo
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._findings.pictures import Timeline
+from .._findings.pictures import BesideUsual, History, ScoreCurve, Timeline
 from .._table.times import window_names
 from .._util.arrays import Array, Floats
 from .._util.errors import optional
-from ._style import BLUE, INK, MUTED, PALE, RED, Frame, chart, legend_above
+from .._util.words import rounded
+from ._style import BLUE, GREY, INK, MARKS, MUTED, PALE, RED, Frame, chart, legend_above
 
-FRAME = Frame(11.0, 3.0, is_chart=True)
+TIMELINE_FRAME = Frame(11.0, 3.0, is_chart=True)
 _MOST_POINTS = 1000
 # Leaves room above it on a logarithmic axis.
 _LEAST_P = 1e-200
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+HISTORY_FRAME = Frame(11.0, 1.9, is_chart=True)
+SCORES_FRAME = Frame(11.0, 2.8, is_chart=True)
+_MOST_RANKS = 400
 
 
 class TimeAxis:
@@ -50,7 +54,7 @@ class TimeAxis:
         return np.asarray(places, np.float64)
 
 
-def draw(ax: "Axes", picture: Timeline) -> None:
+def draw_timeline(ax: "Axes", picture: Timeline) -> None:
     chart(ax, "How odd each window was", picture.label)
     alpha, marked = picture.alpha, picture.marked
     values = picture.values if alpha is None else np.maximum(picture.values, _LEAST_P)
@@ -114,3 +118,79 @@ def _number(ax: "Axes", axis: TimeAxis, numbers: dict[int, int], values: Floats)
             taken.append(inches)
             offset: dict[str, Any] = {"xytext": (0, 5), "textcoords": "offset points"}
             ax.annotate(str(number), point, ha="center", fontsize=8.5, color=INK, **offset)
+
+
+def draw_history(ax: "Axes", picture: History) -> None:
+    start, zone, title, windows, values, new, marked, label = picture
+    chart(ax, title, "in each window")
+    axis = TimeAxis(ax, start, zone, windows)
+    places = axis.of(np.array(windows))
+    if new is None:
+        _bars(ax, places, axis.step, values, facecolors=BLUE)
+    else:
+        style = {"facecolors": PALE, "edgecolors": MUTED, "linewidths": 0.6}
+        _bars(ax, places, axis.step, values, label="all", **style)
+        _bars(ax, places, axis.step, new, facecolors=BLUE, label="of which new")
+    lowest, highest = min(values.min(), 0), values.max() if values.max() > 0 else 1
+    offsets = np.array(marked) - windows.start
+    tops = np.maximum(values[offsets], 0) + 0.11 * (highest - lowest)
+    ax.plot(places[offsets], tops, "v", ms=6, color=RED, label=label)
+    ax.set_ylim(lowest, highest + 0.22 * (highest - lowest))
+    ax.locator_params("y", nbins=4, integer=bool((values == values.round()).all()))
+    ax.yaxis.set_major_formatter("{x:,.7g}")
+    legend_above(ax)
+
+
+def _bars(ax: "Axes", places: Floats, step: float, heights: Floats, **style: object) -> None:
+    """One collection is drawn many times faster than a patch for each bar."""
+    x, y = places[heights != 0, None], heights[heights != 0, None]
+    corners = np.stack([x + 0.38 * step * np.array([-1, -1, 1, 1]), y * [0, 1, 1, 0]], axis=-1)
+    bars = optional("matplotlib.collections").PolyCollection(corners, **style)
+    ax.add_collection(bars, autolim=False)
+
+
+def draw_beside_usual(ax: "Axes", picture: BesideUsual) -> None:
+    title, labels, usual, values = picture
+    chart(ax, title, "")
+    places = np.arange(len(values), dtype=np.float64)
+    # Measures differ in their units, so each pair has its own scale.
+    scales = [max(pair) or 1 for pair in zip(usual, values, strict=True)]
+    sides = (-0.17, usual, GREY, "usual (left)"), (0.17, values, RED, "now (right)")
+    for shift, measures, colour, label in sides:
+        heights = np.divide(measures, scales)
+        _bars(ax, places + shift, 0.4, heights, facecolors=colour, label=label)
+        for x, height, value in zip(places + shift, heights, measures, strict=True):
+            words = rounded(round(value, 1) if value >= 1 else float(f"{value:.2g}"))
+            ax.text(x, height + 0.05, words, ha="center", fontsize=8.5, color=INK)
+    ax.set_xticks(places, labels, color=MUTED)
+    ax.set(xlim=(-0.5, len(places) - 0.5), ylim=(0, 1.3), yticks=[])
+    ax.spines["left"].set_visible(False)
+    legend_above(ax)
+
+
+def draw_scores(ax: "Axes", curve: ScoreCurve) -> None:
+    count = len(curve.scores)
+    # Ranks are on a logarithmic axis, where more than these would only overlap.
+    ranks = np.arange(1, count + 1)
+    if count > _MOST_RANKS:
+        ranks = np.unique(np.geomspace(1, count, _MOST_RANKS).round().astype(np.int64))
+    scores = curve.scores[ranks - 1]
+    chart(ax, "Scores, oddest first", "score")
+    ax.plot(ranks, scores, color=GREY, linewidth=1.5, label="all nodes")
+    for (label, is_marked), mark in zip(curve.marked.items(), MARKS, strict=False):
+        if (is_shown := is_marked[ranks - 1]).any():
+            points = ranks[is_shown], scores[is_shown]
+            ax.plot(*points, ls="", marker=mark.shape, ms=4.5, color=mark.colour, label=label)
+    if curve.threshold is not None:
+        label = f"flagged above {curve.threshold:.3g}"
+        ax.axhline(curve.threshold, color=INK, linestyle="--", linewidth=0.9, label=label)
+    ax.set_xscale("log")
+    ax.set_xlim(0.9, max(1.1 * count, 10))
+    ax.set_xlabel("rank (logarithmic)", fontsize=9, color=MUTED)
+    if np.abs(scores).max(initial=0) > 100:
+        ax.set_yscale("symlog", linthresh=10, linscale=0.7)
+        ax.set_ylabel("score (logarithmic past 10)")
+        ax.yaxis.set_major_formatter("{x:,.7g}")
+    ax.xaxis.set_major_formatter("{x:,.0f}")
+    ax.minorticks_off()
+    legend_above(ax)
