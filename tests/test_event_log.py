@@ -85,9 +85,7 @@ def test_what_takes_a_graph_or_a_series_takes_a_log(shape):
     ]:
         assert method(log).to_polars().equals(method(plain).to_polars())
     assert og.locality(log, count_in=log).tolist() == og.locality(graph).tolist()
-    monitor = og.Monitor(10, by="topic", **shape)
     expected = og.scan(og.GraphSeries(LOG, window=10, by="topic", **shape))
-    assert_same([monitor.update(log), monitor.flush()], expected)
     assert_same([og.scan(log.series(10, by="topic"))], expected)
 
 
@@ -117,6 +115,8 @@ def test_bad_arguments_say_what_is_wrong():
         (lambda: log.rows([4]), "no row 4; they run from 0 to 3"),
         (lambda: log.rows([-1]), "no row -1"),
         (lambda: log.rows([True]), "whole numbers"),
+        (lambda: log.series(source="payee"), "both the source and the target"),
+        (lambda: log.series(day_first=False), "settled as day first"),
         (lambda: og.EventLog("log.csv"), "read_events"),
         (lambda: og.EventLog(PAYMENTS, time="when"), "no column 'when'"),
         (lambda: og.EventLog(PAYMENTS, source="memo"), "row 1: column 'memo' is empty"),
@@ -125,3 +125,15 @@ def test_bad_arguments_say_what_is_wrong():
             call()
     with pytest.raises(TypeError, match="no option 'windw'"):
         log.series(windw="1d")
+
+
+def test_the_user_s_own_columns_and_index_are_left_alone():
+    frame = pd.DataFrame(PAYMENTS | {"weights": list("abcd")}, index=[0, "x", 2, 3])
+    for given in frame, frame.to_dict("list"):
+        assert list(og.EventLog(given, weights=[4] * 4).rows([1])["weights"]) == ["b"]
+
+
+def test_choosing_the_date_leaves_out_the_time_of_day():
+    log = og.EventLog({"from": [1], "to": [2], "date": ["2024-01-13"], "time": ["10:00"]})
+    starts = [str(log.series("1h", **chosen).start[0])[11:16] for chosen in ({}, {"time": "date"})]
+    assert starts == ["10:00", "00:00"]

@@ -232,9 +232,53 @@ def test_a_stream_keeps_its_columns():
     monitor.update({"source": [1], "target": [2], "ts": [3]})
     monitor.update({"source": [1], "target": [2], "ts": [4], "time": [9000]})
     for batch, message in [
-        (events(5), "no column 'ts'"),
+        ({"source": [1], "target": [2], "when": [5]}, "no column 'ts'"),
         (events(5, ts=[5], amount=[2]), "earlier events had no weights"),
     ]:
         with pytest.raises(og.InputError, match=message):
             monitor.update(batch)
-    assert monitor.flush().start.tolist() == [0]
+    monitor.update({"source": [], "target": []})
+    monitor.update({"SRC": [1], "DST": [2], "Time": [6]})
+    assert (monitor.waiting, monitor.flush().start.tolist()) == (3, [0])
+
+
+def weight_of(*batches, **options):
+    """Of the events that a monitor has let into its open window."""
+    monitor = og.Monitor("1y", **options)
+    for batch in batches:
+        monitor.update(batch)
+    return sum(own.weights.sum() for own in monitor._stream.pending)
+
+
+@pytest.mark.filterwarnings("ignore:Events are held")
+def test_holding_for_dates_changes_no_amount():
+    doubtful, decisive = ["01/02/2024"] * 1500, events("13/02/2024", amount=["12,50"])
+    assert weight_of(events(*doubtful, amount=["5"] * 1500), decisive) == 7512.5
+    assert weight_of(events(*doubtful[:2], amount=[1, 1.125]), decisive, decimal=",") == 14.625
+    assert weight_of(events(*doubtful, amount=["1,250"] * 1500), decisive) == 1887.5
+
+
+@pytest.mark.filterwarnings("ignore:Events are held")
+@pytest.mark.parametrize("stray", [0, "2024"])
+@pytest.mark.parametrize("days", [("2024-01-01", "2024-01-02"), (20240101, 20240102)])
+def test_a_stray_first_number_blocks_no_dates(stray, days):
+    monitor = og.Monitor("1d", origin="2024-01-01")
+    monitor.update(events(stray))
+    assert days_of(monitor.update(events(*days)), monitor.flush()) == ["2024-01-01", "2024-01-02"]
+    assert monitor.dropped_early == 1
+
+
+def test_an_option_cannot_overturn_what_the_cells_have_shown():
+    monitor = og.Monitor("1d")
+    monitor.update(events("13/01/2024", amount=["2,5"]))
+    for option, message in ({"day_first": False}, "day first"), ({"decimal": "."}, "as ','"):
+        with pytest.raises(og.InputError, match=message):
+            monitor.settle(**option)
+
+
+@pytest.mark.parametrize("first", [1000, 20_000])
+def test_seconds_that_only_start_like_years_or_days_are_seconds(first, tmp_path):
+    times = range(first, 200_000, 1 if first == 1000 else 50)
+    pl.DataFrame(events(*times)).write_parquet(path := tmp_path / "log.parquet")
+    counts = [len(og.read_series(path, window="1d", in_memory=m)) for m in (True, False)]
+    assert counts == [3, 3]

@@ -3,12 +3,14 @@ import shutil
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
 from oddgraph._cli import main
+from oddgraph._methods.scan.state_file import read_state, write_state
 from traffic_logs import chatter
 
 HEADER = "source,target,time,weight,topic\n"
@@ -126,6 +128,7 @@ def in_pieces(monkeypatch, *pieces):
         ("Payments in May\n\n", HEADER),
         ("sep=,\n", HEADER),
         ("", "u,v,time,weight,topic\n"),
+        ("", "source,target,time,weight,\n"),
     ],
 )
 def test_the_header_is_found_as_in_a_file(above, header, scanned, monkeypatch):
@@ -170,3 +173,35 @@ def test_a_format_1_state_keeps_the_options_for_its_columns(tmp_path):
     arguments = "--state", tmp_path / "state", "-o", "-", "--flush"
     rows = watch(["x,y,04/03/2024\n"], *arguments, header="a,b,c\n").stdout.splitlines()[1:]
     assert [row[:10] for row in rows] == ["2024-03-03", "2024-03-04"]
+
+
+def test_a_held_event_may_be_followed_by_its_twin(tmp_path):
+    arguments = "--window", "1w", "--state", tmp_path / "state"
+    watch(["a,b,01/02/2024,1,0\n", "c,d,03/02/2024,1,0\n"], *arguments)
+    assert "3 events waiting" in " ".join(
+        watch(["c,d,03/02/2024,1,0\n"], *arguments).stderr.split()
+    )
+
+
+def test_a_replay_is_known_though_its_amounts_are_doubtful(tmp_path):
+    lines, state = [f"a,b,{time},1.250,0\n" for time in range(30)], tmp_path / "state"
+    watch(lines, "--window", 10, "--state", state, "--decimal", ".")
+    # As in a state of format 1, which did not store the mark.
+    stream = read_state(state)
+    stream.reader.schema = replace(stream.reader.schema, weight_marks=(".", ","))
+    write_state(stream, state, lambda: None)
+    assert "10 events waiting; 30 replayed" in " ".join(
+        watch(lines, "--state", state).stderr.split()
+    )
+
+
+def test_a_header_that_names_no_column_is_reported_at_once(monkeypatch):
+    in_pieces(monkeypatch, "who,whom,when\n", "a,b,1\n")
+    assert watch([], *OPTIONS, status=1).stderr.count("Waiting for a header") == 1
+
+
+def test_a_fault_in_the_middle_of_a_batch_is_named(tmp_path):
+    lines = [f"a,b,{time},1,0\n" for time in [0, 1, *range(9 * 10**18, 9 * 10**18 + 31), 5]]
+    assert (
+        "too far apart" in watch(lines, "--window", 1, "--state", tmp_path / "s", status=1).stderr
+    )

@@ -29,7 +29,7 @@ def analyse(
     if output is not None:
         check_output(output, inputs, is_graph=read is read_graph)
     if report is not None:
-        target = check_report(report, map(check_path, inputs)).resolve()
+        target = check_report(report, inputs).resolve()
         if output is not None and target == check_path(output).resolve():
             raise InputError(f"{report} is also the output; give the report its own file")
     reading = take(options, *options.keys() & signature(read).parameters)

@@ -29,12 +29,9 @@ from .watch_input import LineReader, arriving_lines
 
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
 _SCHEMA_OPTIONS = (*READING, "time", "weight", "by", "tz")
-_SETTINGS = {
-    "window": "settings.width",
-    "ignore": "settings.alerts.ignored",
-    **{name: f"settings.alerts.{name}" for name in ("alpha", "period", "clean_until")},
-    **{name: f"reader.schema.{name}" for name in ("weight", "by", "tz")},
-}
+_SETTINGS = {"window": "reader.width", "ignore": "alerts.ignored"}
+_SETTINGS |= {name: f"alerts.{name}" for name in ("alpha", "period", "clean_until")}
+_SETTINGS |= {name: f"reader.schema.{name}" for name in ("weight", "by", "tz")}
 
 
 def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> Stream:
@@ -49,13 +46,14 @@ def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> 
             raise InputError("give the length of a window, such as --window 1min")
         return fresh(options, Schema())
     saved = read_state(state)
-    schema, settings = saved.reader.schema, saved.settings
-    context = {"window": spelled(settings.width), "tz": schema.tz, "bipartite": settings.bipartite}
+    schema, width = saved.reader.schema, saved.reader.width
+    context = {"window": spelled(width), "tz": schema.tz, "bipartite": saved.bipartite}
     wanted = fresh(options | {name: context[name] for name in context.keys() - typed}, schema)
     # Events that had no weights were counted, so --unweighted changes nothing for them.
-    is_unchanged = {"weight"} if (schema.weight, options["weight"]) == (None, False) else set()
+    has_none = schema.is_bound and schema.weight is None
+    is_unchanged = {"weight"} if options["weight"] is False and has_none else set()
     for name in sorted(typed - {*READING, "time", *is_unchanged}):
-        setting = attrgetter(_SETTINGS.get(name, f"settings.{name}"))
+        setting = attrgetter(_SETTINGS.get(name, name))
         if setting(wanted) != setting(saved):
             raise InputError(
                 f"{state} was started with another setting of {name}; "
@@ -73,7 +71,7 @@ class Watcher:
         inputs = [] if state is None else [state]
         self._log = None if output is None else WindowLog(output, self._notes.get("output"), inputs)
         self._is_saved, self._save_due = False, 0.0
-        self._reported_late, self._notice = stream.late, ""
+        self._reported_late, self._is_holding = stream.late, False
 
     def run(self, options: dict[str, Any], *, skips_bad: bool, flushes: bool) -> None:
         stream, lines = self._stream, LineReader(self._stream.reader, skips_bad)
@@ -106,7 +104,8 @@ class Watcher:
             if flushes or self._state is None:
                 yield self._stream.flush()
         except InputError:
-            self._commit("")
+            if self._stream.is_whole:
+                self._commit("")
             raise
 
     def _publish(self, result: ScanResult) -> None:
@@ -114,9 +113,9 @@ class Watcher:
         if late := self._stream.late - self._reported_late:
             self._reported_late += late
             click.echo(f"Dropped {counted(late, 'late event')}; see --lateness.", err=True)
-        if (notice := self._stream.reader.notice) and not self._notice:
-            click.echo(printable(notice), err=True)
-        self._notice = notice
+        was_holding, self._is_holding = self._is_holding, bool(self._stream.reader.held)
+        if self._is_holding and not was_holding:
+            click.echo(printable(self._stream.reader.notice), err=True)
         if not len(result):
             return
         rows = self._log.append(result) if self._log else ""

@@ -32,7 +32,7 @@ class LineReader:
     def __init__(self, reader: BatchReader, skips_bad: bool) -> None:
         self._reader, self._skips_bad = reader, skips_bad
         self._layout: Layout | Literal["json"] | None = None
-        self._head, self._lines, self.bad_lines = b"", 0, 0
+        self._head, self._lines, self.bad_lines, self._has_complained = b"", 0, 0, False
 
     def read(self, lines: bytes) -> Iterator[Batch]:
         """Each batch must be taken before the next is asked for, since it may narrow the schema."""
@@ -56,9 +56,15 @@ class LineReader:
             return b""
         try:
             load_rows(iter([]), layout, DataFile(_ORIGIN, None), request)
-        except InputError:
+        except InputError as error:
             if is_last or request.is_header(layout.names):
                 raise
+            if len(layout.names) > 2 and not self._has_complained:
+                self._has_complained = True
+                click.echo(f"Waiting for a header; {printable(error)}", err=True)
+            return b""
+        # The rows show whether a last column without a name is in use.
+        if not b"".join(lines[layout.first_line :]).strip():
             return b""
         self._layout, self._lines = layout, layout.first_line
         return b"".join(lines[layout.first_line :])

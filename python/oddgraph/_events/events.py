@@ -42,15 +42,11 @@ class Events:
         return replace(events, parts=parts, part_of=part_of)
 
     @classmethod
-    def none(cls) -> Self:
-        integers, codes = np.empty(0, np.int64), np.empty(0, np.uint32)
-        return cls(integers, codes, codes, integers)
-
-    @classmethod
     def joined(cls, batches: Sequence[Self]) -> Self:
         """Batches without weights weigh 1 each."""
-        if len(batches) == 1:
-            return batches[0]
+        if len(batches) < 2:
+            integers, codes = np.empty(0, np.int64), np.empty(0, np.uint32)
+            return batches[0] if batches else cls(integers, codes, codes, integers)
         ids, numbers = factorize(*(_in_core_if_text(batch.ids) for batch in batches))
         pairs = zip(numbers, batches, strict=True)
         renumbered = [(own.take(b.tails), own.take(b.heads)) for own, b in pairs]
@@ -74,7 +70,7 @@ class Events:
         """Some of the events, with all the ids."""
         if is_kept.all():
             return self
-        columns = {name: getattr(self, name) for name in _BY_ROW}
+        columns = {name: getattr(self, name) for name in BY_ROW}
         return replace(
             self, **{n: cells[is_kept] for n, cells in columns.items() if cells is not None}
         )
@@ -95,7 +91,7 @@ class Events:
         return objects([*names, None]).take(codes, mode="clip")
 
 
-_BY_ROW = ("tails", "heads", "times", "weights", "part_of")
+BY_ROW = ("tails", "heads", "times", "weights", "part_of")
 
 
 def _in_core_if_text(ids: Array) -> Column:

@@ -106,9 +106,7 @@ class EventLog(EdgeSource):
         """
         table, wanted = self._reading.table, np.atleast_1d(np.asarray(positions))
         if wanted.ndim != 1 or (len(wanted) and wanted.dtype.kind not in "iu"):
-            raise InputError(
-                f"positions must be whole numbers, not {wanted.dtype} of {wanted.shape}"
-            )
+            raise InputError("positions must be whole numbers; for a mask, use np.flatnonzero")
         for position in wanted[(wanted < 0) | (wanted >= table.rows)][:1].tolist():
             check_index("row", position, table.rows)
         wanted = wanted.astype(np.int64)
@@ -120,10 +118,7 @@ class EventLog(EdgeSource):
         return nw.from_native(table.cells)[wanted, :].to_native()
 
     def _contents(self) -> str:
-        direction = "directed" if self.directed else "undirected"
-        sizes = (
-            f"{counted(len(self), f'{direction} event')}, {counted(len(self._events.ids), 'id')}"
-        )
+        sizes = f"{self._counted(len(self), 'event')}, {counted(len(self._events.ids), 'id')}"
         if self.times is None:
             return f"{sizes}, without times"
         first, last = window_names(np.array([self.times.min(), self.times.max()]), self.schema.tz)

@@ -183,11 +183,8 @@ class GraphSeries(Aggregate):
         return map(self.__getitem__, range(len(self)))
 
     def _contents(self) -> str:
-        direction = "directed" if self.directed else "undirected"
-        sizes = (
-            f"{counted(self._events + self._early, f'{direction} event')}, "
-            f"{counted(len(self._ids), 'node')}, {counted(len(self), 'window')}"
-        )
+        events = self._counted(self._events + self._early, "event")
+        sizes = f"{events}, {counted(len(self._ids), 'node')}, {counted(len(self), 'window')}"
         if self._is_window_chosen:
             sizes += f" of {self.window} (chosen automatically)"
         early = [f"{self._early:,} before the origin dropped"] if self._early else []

@@ -70,7 +70,7 @@ def survey(log: StoredLog, fragments: Sequence[Fragment], origin: Any, workers: 
         if replace(part.log.request.schema, tz=schema.tz) != schema:
             # The earlier fragments may have been read by a convention that this one rules out.
             return survey(part.log, fragments, origin, workers)
-        parts.append(part._replace(named=Events.none()))
+        parts.append(part._replace(named=Events.joined([])))
         named.append(part.named)
         # Merging only when as much again has come keeps the cost linear.
         if sum(map(len, named[1:])) > 2 * len(named[0]):

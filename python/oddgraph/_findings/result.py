@@ -1,4 +1,4 @@
-"""The one interface of results. Writers, plots, reports and commands use nothing else."""
+"""The one interface of results. It serves writers, plots, reports and commands."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable

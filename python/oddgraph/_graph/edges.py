@@ -14,6 +14,7 @@ from .._table.schema import Schema
 from .._table.table import as_table
 from .._util.arrays import Floats
 from .._util.errors import InputError, check_flag
+from .._util.words import counted
 
 _ACCEPTED = (
     "pairs of ids, an (m, 2) array, a data frame, a scipy sparse matrix, "
@@ -42,6 +43,9 @@ class Network:
 
     def _contents(self) -> str:
         raise NotImplementedError
+
+    def _counted(self, count: int, noun: str) -> str:
+        return counted(count, f"{'directed' if self._directed else 'undirected'} {noun}")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {self._contents()}>"

@@ -165,8 +165,7 @@ class Graph(Aggregate):
         return self._tokens.named(self._tokens.of(number)[0])
 
     def _contents(self) -> str:
-        direction = "directed" if self.directed else "undirected"
-        sizes = [counted(self.n_nodes, "node"), counted(self.n_edges, f"{direction} edge")]
+        sizes = [counted(self.n_nodes, "node"), self._counted(self.n_edges, "edge")]
         if (sources := self._ids.second_side) is not None:
             sides = counted(sources, "source"), counted(self.n_nodes - sources, "target")
             sizes[0] += " ({}, {})".format(*sides)

@@ -78,9 +78,8 @@ def join(
         labels, second_side, [*listed, tails, heads] = on_two_sides(labels, sided, tails, heads)
         attributes = _without_side_column(attributes)
     ids = NodeIds(labels, _order(listed, len(labels)) if listed else None, second_side)
-    if not listed:
-        return Joined(ids, tails, heads, attributes, np.empty(0, np.uint32), None)
-    return Joined(ids, tails, heads, attributes, listed[-1], listings[-1])
+    last = (listed[-1], listings[-1]) if listed else (np.empty(0, np.uint32), None)
+    return Joined(ids, tails, heads, attributes, *last)
 
 
 def split_ids(table: Table, name: Hashable) -> Described:

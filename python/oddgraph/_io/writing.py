@@ -36,9 +36,7 @@ def check_output(path: FilePath, inputs: Iterable[FilePath], *, is_graph: bool =
     extension = next((ending for ending in endings if file.name.lower().endswith(ending)), None)
     if extension is None:
         raise InputError(f"cannot tell how to write {path}; end it in {', '.join(endings)}")
-    check_writable(path)
-    if file.exists() and any(Path(i).exists() and file.samefile(i) for i in inputs):
-        raise InputError(f"{path} is an input; write the result to another file")
+    check_writable(path, inputs)
     return extension
 
 

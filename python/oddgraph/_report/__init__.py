@@ -25,13 +25,11 @@ _SVG = {"svg.fonttype": "none", "svg.hashsalt": "oddgraph"}
 _NO_METADATA = dict.fromkeys(["Creator", "Date", "Format", "Type"])
 
 
-def check_report(path: FilePath, inputs: Iterable[Path]) -> Path:
+def check_report(path: FilePath, inputs: Iterable[FilePath]) -> Path:
     """The file, if it may be written and the libraries are there."""
-    file = check_writable(path)
+    file = check_writable(path, inputs, "report")
     if file.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"a report is a web page, so end {path} in .html")
-    if file.exists() and any(given.exists() and file.samefile(given) for given in inputs):
-        raise InputError(f"{path} is an input; write the report to another file")
     for library in "matplotlib", "jinja2":
         optional(library, "matplotlib jinja2")
     return file

@@ -142,7 +142,7 @@ def _from_series(series: "nw.Series[Any]") -> Column:
     if dtype == nw.String and not (
         is_pandas and (series.to_native().dtype == object or find_spec("pyarrow") is None)
     ):
-        return Text.from_arrow(series.alias("cell").to_frame())
+        return Text.from_arrow(nw.maybe_reset_index(series.alias("cell")).to_frame())
     is_exact = dtype.is_integer() or dtype == nw.Boolean
     if dtype.is_float() or dtype.is_temporal() or (is_exact and not series.null_count()):
         return series.to_numpy()

@@ -45,7 +45,8 @@ class Dates(NamedTuple):
             "no date in the column shows the order of its day, month and year; "
             "say which with --day-first or --month-first (day_first= in Python)"
         )
-        return [Doubt(table.complaint(name, self.is_doubtful, problem), self.is_doubtful)]
+        message = table.complaint(name, self.is_doubtful, problem)
+        return [Doubt("date_orders", message, self.is_doubtful)]
 
 
 def parse_dates(text: Text, orders: tuple[str, ...] = DATE_ORDERS) -> Dates:

@@ -42,7 +42,8 @@ def spelling(name: Hashable) -> str:
 def usual_name(names: Sequence[Hashable], role: str) -> Hashable | None:
     """The first of the role's usual names that is among `names`, in any letter case."""
     by_spelling = {spelling(name): name for name in reversed(names)}
-    return next((by_spelling[name] for name in USUAL_NAMES[role] if name in by_spelling), None)
+    usual = USUAL_NAMES.get(role, ())
+    return next((by_spelling[name] for name in usual if name in by_spelling), None)
 
 
 def without_neo4j_type(name: str) -> str:

@@ -36,19 +36,20 @@ class Numbers(NamedTuple):
         """Whether numbers outnumber other words."""
         return len(self.forms) - self.count(BAD | BLANK) > self.count(BAD)
 
-    def doubts(self, table: Table, name: Hashable, remedy: str = "") -> list[Doubt]:
+    def doubts(self, table: Table, name: Hashable, field: str, remedy: str = "") -> list[Doubt]:
         """Raises for a cell that is no number."""
-        table.refuse(name, self.forms == BAD, f"write a plain number such as 1234.5{remedy}")
+        example = f"1234{self.marks[0]}5"
+        table.refuse(name, self.forms == BAD, f"write a plain number such as {example}{remedy}")
         if self.is_doubtful is None:
             return []
         problem = (
             "that could be thousands or decimals; name the decimal mark with the decimal option"
         )
         message = table.complaint(name, self.is_doubtful, problem)
-        return [Doubt(message, self.is_doubtful, has_default=not self.count(GROUPED))]
+        return [Doubt(field, message, self.is_doubtful, has_default=not self.count(GROUPED))]
 
     def as_attribute(self, table: Table, name: Hashable) -> Floats:
-        for doubt in self.doubts(table, name, _ATTRIBUTE_REMEDY):
+        for doubt in self.doubts(table, name, "decimal", _ATTRIBUTE_REMEDY):
             doubt.refuse()
         return self.values
 

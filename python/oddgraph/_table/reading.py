@@ -31,6 +31,7 @@ _LOOKALIKES = {
     "or give the window as a number",
     (1000, 2200): "a year; give the window as a number of years, such as 1",
 }
+_GIVEN = "weights="
 _NO_ID = "every edge needs two ids"
 _NEGATIVE = (
     "scan needs weights of 0 or more; to count events instead, pass weights=False "
@@ -67,11 +68,20 @@ class Reading:
             if len(column) != table.rows:
                 sizes = counted(len(column), "weight"), counted(table.rows, "edge")
                 raise InputError("got {} for {}".format(*sizes))
-            table = replace(table, names=[*table.names, "weights"], added={"weights": column})
-            schema = replace(schema, weight="weights")
+            table = replace(table, names=[*table.names, _GIVEN], added={_GIVEN: column})
+            schema = replace(schema, weight=_GIVEN)
         reading = cls(table, schema)
         reading = reading._with_weights() if "weight" in schema.columns else reading
         return reading._with_times() if "time" in schema.columns and table.rows else reading
+
+    @classmethod
+    def of_cells(cls, cells: list[Any], role: str, schema: Schema, origin: str) -> Self:
+        """Times or weights that stand in no table, by a schema's conventions."""
+        name: Any = schema.columns.get(role, role)
+        table = Table(origin, [name], {name: as_column(cells, origin)}, len(cells))
+        reading = cls(table, replace(schema, clock=None, **{role: name}))
+        reading = reading._with_times() if role == "time" else reading._with_weights()
+        return replace(reading, schema=replace(reading.schema, clock=schema.clock))
 
     @property
     def provenance(self) -> Provenance:
@@ -119,7 +129,7 @@ class Reading:
             unit = reading.schema.time_unit or "steps"
             if unit == "yyyymmdd":
                 micros, is_date = digit_dates(times)
-                remedy = "the others are dates such as 20241231; mend it, or give window a number"
+                remedy = "the others are dates such as 20241231, so mend it"
                 self.table.refuse(self.schema.time, ~is_date, remedy)
                 times = from_clock(micros, self.schema.tz).view("M8[us]")
             elif window is not None or np.abs(times).max() > LARGEST_STEP:
@@ -145,7 +155,9 @@ class Reading:
     def _with_weights(self) -> Self:
         table, name = self.table, self.schema.weight
         numbers = parse_numbers(table[name], self.schema.weight_marks)
-        reading = self._narrowed(numbers.doubts(table, name), weight_marks=numbers.marks)
+        reading = self._narrowed(
+            numbers.doubts(table, name, "weight_marks"), weight_marks=numbers.marks
+        )
         if (is_bad := ~(np.abs(numbers.values) <= _core.MAX_WEIGHT)).any():
             option = "--unweighted, or weight=False" if table.is_file else "weights=False"
             remedy = f"every edge needs a weight; fill it in, or leave the weights out ({option})"
@@ -157,16 +169,17 @@ class Reading:
         table, name, reading = *self.time_column(), self
         column, is_utc = table[name], None
         if isinstance(column, Text) or column.dtype.kind not in "iufM":
-            text, unit = as_text(column), self.schema.time_unit
-            if unit == "date" or not (unit or _NUMBER.fullmatch(text.cell(0))):
-                dates = parse_dates(text, self.schema.date_orders)
-                table.refuse(name, dates.is_unread, DATE_REMEDY)
-                doubts = dates.doubts(table, name)
-                reading = self._narrowed(doubts, date_orders=dates.orders, time_unit="date")
+            if not _NUMBER.fullmatch((text := as_text(column)).cell(0)):
+                dates = parse_dates(text, orders := self.schema.date_orders)
+                settled = f"; the other dates have the {orders[0]} first" * (len(orders) == 1)
+                table.refuse(name, dates.is_unread, DATE_REMEDY + settled)
+                doubts, unit = dates.doubts(table, name), self.schema.time_unit or "date"
+                reading = self._narrowed(doubts, date_orders=dates.orders, time_unit=unit)
                 column, is_utc = dates.micros.view("M8[us]"), dates.is_zoned
             else:
-                numbers = parse_numbers(text, self.schema.time_marks)
-                reading = self._narrowed(numbers.doubts(table, name), time_marks=numbers.marks)
+                numbers = parse_numbers(column, self.schema.time_marks)
+                doubts = numbers.doubts(table, name, "time_marks")
+                reading = self._narrowed(doubts, time_marks=numbers.marks)
                 column = _exact(numbers.values, text)
         if column.dtype.kind != "M":
             table.refuse(name, ~(np.abs(column) < 2**63 - 1), "every event needs a finite time")
@@ -184,27 +197,24 @@ class Reading:
         """It goes by a typical time, which no stray one sways."""
         if self.schema.time_unit not in (None, "date", "steps"):
             return self
-        if self.schema.time_unit is None and window and (doubts := self._lookalike(times, window)):
-            return self._narrowed(doubts)
         sample = times[:: len(times) // _SAMPLE + 1]
+        # A program's own numbers are more likely seconds, if as such they fill several windows.
+        is_suspect = window and (self.table.is_file or np.ptp(sample) < window.micros / SECOND)
+        for (low, high), what in _LOOKALIKES.items():
+            if (
+                is_suspect
+                and not self.schema.time_unit
+                and low <= sample.min() <= sample.max() < high
+            ):
+                every = np.ones(len(times), np.bool_)
+                message = self.table.complaint(self.schema.time, every, f"that looks like {what}")
+                return self._narrowed([Doubt("time_unit", message, every)])
         size = np.sort(np.abs(sample))[len(sample) // 2]
-        # 1e11 seconds reach the year 5138, and 1e11 milliseconds only 1973.
-        unit = next((u for u in ("s", "ms", "us") if size < 1e11 * _PER_SECOND[u]), "ns")
         if size >= 1900_0101 and 2 * np.count_nonzero(digit_dates(sample)[1]) > len(sample):
             return self._narrowed([], time_unit="yyyymmdd")
+        # 1e11 seconds reach the year 5138, and 1e11 milliseconds only 1973.
+        unit = next((u for u in ("s", "ms", "us") if size < 1e11 * _PER_SECOND[u]), "ns")
         return self._narrowed([], time_unit=unit if size > LARGEST_STEP else "steps")
-
-    def _lookalike(self, times: Array, window: Duration) -> list[Doubt]:
-        """Numbers that count days or years, and as seconds would all lie on 1 January 1970."""
-        for (low, high), what in _LOOKALIKES.items():
-            is_within = (times[:_SAMPLE] >= low) & (times[:_SAMPLE] < high)
-            # A program's own numbers are more likely seconds, if those fill several windows.
-            if is_within.all() and (self.table.is_file or np.ptp(times) < window.micros / SECOND):
-                message = self.table.complaint(
-                    self.schema.time, is_within, f"that looks like {what}"
-                )
-                return [Doubt(message, np.ones(len(times), np.bool_))]
-        return []
 
 
 def read_time(value: Any, name: str, schema: Schema, window: Length) -> Time | None:
@@ -213,19 +223,15 @@ def read_time(value: Any, name: str, schema: Schema, window: Length) -> Time | N
         return None
     if not (is_number(value) or isinstance(value, str | np.datetime64) or hasattr(value, "year")):
         raise InputError(f"{name} must be a date, a time or a number, not {value!r}")
-    table = Table(name, [name], {name: as_column([value], name)}, 1)
-
-    def read(conventions: Schema) -> Reading:
-        try:
-            own = replace(conventions, time=name, clock=None, time_unit=None)
-            return Reading(table, own)._with_times()._narrowed([], time_unit="steps")
-        except InputError:
-            raise InputError(f"cannot read {name} {value!r}; {DATE_REMEDY}") from None
-
-    reading = read(Schema(tz=schema.tz))
-    reading = read(schema) if reading.doubts else reading
+    try:
+        reading = Reading.of_cells([value], "time", Schema(tz=schema.tz, time_unit="steps"), name)
+        if reading.doubts:
+            reading = Reading.of_cells([value], "time", replace(schema, time_unit="steps"), name)
+    except InputError:
+        raise InputError(f"cannot read {name} {value!r}; {DATE_REMEDY}") from None
     if not all(doubt.has_default for doubt in reading.doubts):
-        raise InputError(f"{name} {value!r} can be read in two ways; {DATE_REMEDY}")
+        options = "day_first or decimal (--day-first, --month-first, --decimal)"
+        raise InputError(f"{name} {value!r} can be read in two ways; say which with {options}")
     time: Time = reading.on_axis(window)[1].item()
     return time
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 
 from .._util.errors import InputError, check_choice, check_flag
 from .dates import DATE_ORDERS
-from .names import USUAL_NAMES, spelling
+from .names import USUAL_NAMES, spelling, usual_name
 from .numbers import DECIMAL_MARKS
 from .table import Table
 from .times import time_zone
@@ -50,15 +50,20 @@ class Schema:
         for role, name in changes.items():
             if name is True or not isinstance(name, str | int | tuple):
                 raise InputError(f"{role} must be the name of a column, not {name!r}")
-        if changes.get("time", self.time) != self.time:
-            changes |= {"clock": None, "time_unit": None}
+        if "time" in changes:
+            changes["clock"] = None
         if tz is not None:
             changes["tz"] = time_zone(tz)
         if decimal is not None:
             check_choice("decimal", decimal, DECIMAL_MARKS)
+            if decimal not in self.weight_marks:
+                raise InputError(f"the decimal mark is settled as {self.weight_marks[0]!r} already")
             changes |= {"time_marks": (decimal,), "weight_marks": (decimal,)}
         if day_first is not None:
-            changes["date_orders"] = ("day" if check_flag("day_first", day_first) else "month",)
+            order = "day" if check_flag("day_first", day_first) else "month"
+            if order not in self.date_orders:
+                raise InputError(f"the dates are settled as {self.date_orders[0]} first already")
+            changes["date_orders"] = (order,)
         return replace(self, **changes)
 
     @property
@@ -71,27 +76,22 @@ class Schema:
 
     def bound_to(self, table: Table) -> Self:
         """With the roles that no option has named filled by the columns of the usual names."""
-        if self.is_bound:
-            if self.weight is None and (late := table.find("weight")) is not None:
-                table.fail(
-                    f"it has the column {late!r}, but earlier events had no weights; give every "
-                    "event one, or count events (--unweighted, or weights=False)"
-                )
-            if set(self.columns.values()) <= set(table.names):
-                return self
-        source, target = _end_columns(table, self.source, self.target)
-        time, clock = self.time, self.clock
-        if time is None:
-            time, clock = _time_columns(table)
-        found: dict[str, Any] = {"time": time, "clock": clock, "weight": self.weight, "by": self.by}
-        for role, name in found.items():
-            if name is not False and (name is not None or role == "weight"):
-                found[role] = table.find(role, name)
-        return replace(self, source=source, target=target, is_bound=True, **found)
-
-    def with_defaults(self) -> Self:
-        """For when no more cells will come, or they have been awaited for long enough."""
-        return replace(self, time_marks=self.time_marks[:1], weight_marks=self.weight_marks[:1])
+        roles: dict[str, Any] = {role: getattr(self, role) for role in _ROLES}
+        if self.weight is None:
+            roles["weight"] = table.find("weight")
+        if self.is_bound and roles["weight"] != self.weight:
+            table.fail(
+                f"it has the column {roles['weight']!r}, but earlier events had no weights; give "
+                "every event one, or count events (--unweighted, or weights=False)"
+            )
+        if self.time is None:
+            roles["time"], roles["clock"] = _time_columns(table)
+        for role, name in self.columns.items():
+            # A later batch may call a column by another of its usual names.
+            is_renamed = self.is_bound and name not in table.names and usual_name([name], role)
+            roles[role] = (is_renamed and table.find(role)) or table.find(role, name)
+        roles["source"], roles["target"] = _end_columns(table, roles["source"], roles["target"])
+        return replace(self, is_bound=True, **roles)
 
     def with_unit_fixed(self) -> Self:
         """Small numbers are seconds, whatever comes after them."""

@@ -19,6 +19,8 @@ from .names import usual_name
 class Doubt(NamedTuple):
     """Cells that can be read in two ways."""
 
+    convention: str
+    """The field of the schema that would settle it."""
     message: str
     is_doubtful: Array
     has_default: bool = False

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -19,10 +19,14 @@ def check_path(path: FilePath) -> Path:
     return Path(path).expanduser()
 
 
-def check_writable(path: FilePath) -> Path:
+def check_writable(path: FilePath, inputs: Iterable[FilePath] = (), noun: str = "result") -> Path:
     file = check_path(path)
     if not file.parent.is_dir() or (file.exists() and not file.is_file()):
         raise InputError(f"cannot write {path}; give a file in a folder that exists")
+    if file.exists() and any(
+        own.exists() and file.samefile(own) for own in map(check_path, inputs)
+    ):
+        raise InputError(f"{path} is an input; write the {noun} to another file")
     return file
 
 

@@ -110,8 +110,6 @@ def draw(picture: object, ax: "Axes | None" = None) -> "Axes":
 
 def _checked(result: Kind, expected: type) -> Kind:
     if not isinstance(result, expected):
-        methods = (
-            "detect or mixedad" if expected is NodeResult else "scan, Monitor or scan_statistic"
-        )
-        raise InputError(f"this draws a result of {methods}, not {type(result).__name__}")
+        like = "detect" if expected is NodeResult else "scan"
+        raise InputError(f"this draws a result of {like} or its like, not {type(result).__name__}")
     return result

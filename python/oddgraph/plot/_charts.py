@@ -12,15 +12,13 @@ from .._util.errors import optional
 from .._util.words import rounded
 from ._style import BLUE, GREY, INK, MARKS, MUTED, PALE, RED, Frame, chart, legend_above
 
-TIMELINE_FRAME = Frame(11.0, 3.0, is_chart=True)
-_MOST_POINTS = 1000
-# Leaves room above it on a logarithmic axis.
-_LEAST_P = 1e-200
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
-HISTORY_FRAME = Frame(11.0, 1.9, is_chart=True)
-SCORES_FRAME = Frame(11.0, 2.8, is_chart=True)
-_MOST_RANKS = 400
+
+SCORES_FRAME, TIMELINE_FRAME, HISTORY_FRAME = (Frame(11.0, high, True) for high in (2.8, 3.0, 1.9))
+_MOST_POINTS, _MOST_RANKS = 1000, 400
+# Leaves room above it on a logarithmic axis.
+_LEAST_P = 1e-200
 
 
 class TimeAxis:

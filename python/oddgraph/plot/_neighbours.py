@@ -14,11 +14,10 @@ from ._style import BLUE, CENTRE, GREY, MARKS, MUTED, RED, Canvas, Frame, Mark
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-CHANGE_FRAME = Frame(11.0, 4.6)
+NEIGHBOURHOOD_FRAME, CHANGE_FRAME = Frame(6.0, 4.6), Frame(11.0, 4.6)
 _BEFORE, _DURING = 4.4 + 2.55j, 8.8 + 2.55j
 _KNOWN, _NEW = Stroke(GREY, (0, (3, 1.6)), 1.0), Stroke(RED, "solid", 1.0)
 _CONTACT, _ONWARD, _ABSENT = Mark(BLUE, "o"), Mark(MUTED, "s"), Mark(GREY, "o")
-NEIGHBOURHOOD_FRAME = Frame(6.0, 4.6)
 
 
 def draw_change(ax: "Axes", picture: Change) -> None:
@@ -28,19 +27,15 @@ def draw_change(ax: "Axes", picture: Change) -> None:
 class _Drawing:
     def __init__(self, canvas: Canvas, picture: Change) -> None:
         self._canvas, self._picture, self._node = canvas, picture, picture.node
-        self._panels = [
-            own for own in (picture.during, picture.before) if isinstance(own, Snapshot)
-        ]
+        self._panels = [p for p in (picture.during, picture.before) if isinstance(p, Snapshot)]
         self._suspects = np.array(picture.suspects, np.uint32)
         # Past one step, only the links that the measure follows are of interest.
         self._mode = picture.mode if picture.steps > 1 else "all"
         groups = self._contacts()
         self._onward = self._branches(groups) if picture.steps > 1 else {}
         self._groups = fair_sample(groups, MOST_DRAWN)
-        seated = (
-            [np.array(list(self._onward)), *self._onward.values()] if self._onward else self._groups
-        )
-        self._drawn = np.concatenate(seated)
+        tree = [np.array(list(self._onward)), *self._onward.values()]
+        self._drawn = np.concatenate(tree if self._onward else self._groups)
 
     def _contacts(self) -> list[Array]:
         """Those that it gained, kept and lost, each with the most telling first."""

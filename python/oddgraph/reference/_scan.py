@@ -185,9 +185,10 @@ def scan(
     progress: bool | None = None,
 ) -> ScanResult:
     """As `oddgraph.scan`."""
+    options = {"alpha": alpha, "period": period, "ignore": ignore, "clean_until": clean_until}
     with running(n_jobs, progress):
         series = as_series(series)
-        settings = series_scan_settings(series, alpha, period, ignore, clean_until)
+        settings = series_scan_settings(series, options)
         phases = series._grid.phases(np.arange(len(series)), settings.period).tolist()
     core, node_map = series._judged, series._node_map
     is_ignored, first_watched = settings.is_ignored(node_map), settings.first_watched(series._grid)

@@ -10,16 +10,7 @@ from .. import _core
 from .._util.arrays import Floats, Integers
 from .._util.errors import InputError, check_share
 from .._util.jobs import current_job, running
-from ._settings import (
-    Seed,
-    change_point,
-    check_size,
-    check_sizes,
-    check_windows,
-    core_seed,
-    numbers,
-    rng_of,
-)
+from . import _settings
 from ._truth import Plant, SimulatedSeries
 
 
@@ -39,7 +30,7 @@ class BlockModel:
     def __init__(
         self, sizes: Iterable[int], null: ArrayLike, alternative: ArrayLike | None = None
     ) -> None:
-        self.sizes = check_sizes(sizes)
+        self.sizes = _settings.check_sizes(sizes)
         self.null = self._checked("null", null)
         self.alternative = self._checked(
             "alternative", null if alternative is None else alternative
@@ -71,7 +62,7 @@ class BlockModel:
         return cls(sizes, null, alternative)
 
     def _checked(self, name: str, values: ArrayLike) -> Floats:
-        chances, blocks = numbers(name, values), len(self.sizes)
+        chances, blocks = _settings.numbers(name, values), len(self.sizes)
         if chances.shape != (blocks, blocks):
             raise InputError(
                 f"sizes lists {blocks} blocks, but {name} has chances of shape {chances.shape}"
@@ -109,7 +100,7 @@ def block_edges(
     sizes: Iterable[int], chances: Floats, windows: range, rng: np.random.Generator
 ) -> Integers:
     """Three rows: sources, targets and windows."""
-    span, seed = (windows.start, windows.stop), core_seed(rng)
+    span, seed = (windows.start, windows.stop), _settings.core_seed(rng)
     columns = _core.block_edges([*sizes], chances.ravel().tolist(), *span, seed, current_job())
     return np.array(columns, np.int64)
 
@@ -119,7 +110,7 @@ def block_series(
     *,
     windows: int = 60,
     at: int | None = None,
-    seed: Seed = 0,
+    seed: _settings.Seed = 0,
     n_jobs: int | None = None,
     progress: bool | None = None,
 ) -> SimulatedSeries:
@@ -135,9 +126,9 @@ def block_series(
     >>> og.scan_statistic(simulated.series).top(1), simulated.plants[0].windows
     ([50], range(50, 60))
     """
-    rng, windows = rng_of(seed), check_windows(windows)
-    at = change_point(at, windows)
-    check_size(check_model(model)._edges_in(at, windows - at), "edges")
+    rng, windows = _settings.rng_of(seed), _settings.check_windows(windows)
+    at = _settings.change_point(at, windows)
+    _settings.check_size(check_model(model)._edges_in(at, windows - at), "edges")
     with running(n_jobs, progress):
         before = block_edges(model.sizes, model.null, range(at), rng)
         after = block_edges(model.sizes, model.alternative, range(at, windows), rng)

@@ -11,8 +11,6 @@ from .._util.arrays import Floats, frozen
 from .._util.errors import InputError, check_count
 
 Seed: TypeAlias = int | np.random.Generator
-
-
 # About 10 GB of arrays.
 _MOST_ITEMS = 250_000_000
 

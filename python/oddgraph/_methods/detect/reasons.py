@@ -6,15 +6,9 @@ from typing import NamedTuple
 
 from ..._graph.attributes.tokens import Tokens
 from ..._util.words import attribute_name, counted, rounded
+from ..communities import phrases
 from ..communities.explanation import CommunitySummary, ExtremeValue, Mismatch, TypicalValue
-from ..communities.phrases import (
-    Profile,
-    contrast,
-    few_links_in,
-    links_in,
-    scattered_links,
-    typical_values,
-)
+from ..communities.phrases import contrast, few_links_in, links_in
 
 
 class Community(NamedTuple):
@@ -45,22 +39,22 @@ def _is_usual(share: float, overall: float) -> bool:
 class Narrator:
     def __init__(self, communities: list[Community], ring_sizes: list[int], tokens: Tokens) -> None:
         self._communities, self._ring_sizes, self._tokens = communities, ring_sizes, tokens
-        self._profiles: dict[tuple[int, bool], Profile] = {}
+        self._profiles: dict[tuple[int, bool], phrases.Profile] = {}
         self._bags: set[Hashable] = {field.name for field in tokens.fields if field.type == "bag"}
 
-    def _profile(self, community: int, *, of_majority: bool) -> Profile:
+    def _profile(self, community: int, *, of_majority: bool) -> phrases.Profile:
         if (key := (community, of_majority)) not in self._profiles:
             markers = self._communities[community].markers if community >= 0 else []
             is_kept = _is_usual if of_majority else operator.gt
             kept = [(token, share) for token, share, overall in markers if is_kept(share, overall)]
-            self._profiles[key] = Profile(kept, self._tokens)
+            self._profiles[key] = phrases.Profile(kept, self._tokens)
         return self._profiles[key]
 
-    def usual(self, community: int) -> Profile:
+    def usual(self, community: int) -> phrases.Profile:
         """The values that most of its members have."""
         return self._profile(community, of_majority=True)
 
-    def typical(self, community: int) -> Profile:
+    def typical(self, community: int) -> phrases.Profile:
         """The values that are more common in it than elsewhere."""
         return self._profile(community, of_majority=False)
 
@@ -127,7 +121,7 @@ class Narrator:
         )
 
     def _no_home(self, facts: Facts, held: list[int]) -> str:
-        scattered = scattered_links(facts.links_inside, facts.links)
+        scattered = phrases.scattered_links(facts.links_inside, facts.links)
         if not held:
             return scattered
         values = "its values fit none" if facts.resembles < 0 else "its values fit none well"
@@ -173,7 +167,7 @@ class Narrator:
             for (field, value), share, overall in meanings
             if share > overall
         )
-        values = typical_values(typical)
+        values = phrases.typical_values(typical)
         sizes = f"{counted(size, 'node')}, {anomalies:,} of them odd"
         description = "; ".join(
             filter(None, [sizes, f"{cohesion:.0%} of their links stay inside", values])

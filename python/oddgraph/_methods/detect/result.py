@@ -57,7 +57,7 @@ class DetectResult(CommunityResult):
         graph: Graph,
         given: DetectInput,
         score: Floats,
-        verdicts: NodeEvidence,
+        by_node: NodeEvidence,
         communities: list[Community],
         rings: list[list[int]],
     ) -> None:
@@ -68,8 +68,8 @@ class DetectResult(CommunityResult):
             spread[given.kept] = values
             return spread
 
-        self._verdicts = NodeEvidence(*map(for_all_nodes, verdicts, _IGNORED))
-        kind, community = self._verdicts[:2]
+        self._by_node = NodeEvidence(*map(for_all_nodes, by_node, _IGNORED))
+        kind, community = self._by_node[:2]
         tokens, sizes = graph._tokens.telling, [c.size for c in communities]
         super().__init__(graph, tokens, kind, community, for_all_nodes(score, np.nan), sizes)
         self._communities, self._rings = communities, [given.kept[ring] for ring in rings]
@@ -94,7 +94,7 @@ class DetectResult(CommunityResult):
     @cached_property
     def ring(self) -> NDArray[np.int64]:
         """The ring of each dense node, numbered from the largest, and -1 for other nodes."""
-        return self._public(self._verdicts.ring.view(np.int32).astype(np.int64))
+        return self._public(self._by_node.ring.view(np.int32).astype(np.int64))
 
     @cached_property
     def rings(self) -> list[list[Any]]:
@@ -114,7 +114,7 @@ class DetectResult(CommunityResult):
         return sorted(token for token, share, _ in markers if share >= _PRINCIPAL_SHARE)
 
     def _facts(self, number: int) -> Facts:
-        values = (field.item(number) for field in self._verdicts)
+        values = (field.item(number) for field in self._by_node)
         kind, *counts, first, second = (-1 if value == MISSING else value for value in values)
         amounts = [amount for amount in (first, second) if amount >= 0]
         extremes = tuple(self._extreme(amount, number) for amount in amounts)

@@ -49,9 +49,9 @@ class MixedADResult(CommunityResult):
     )
 
     def __init__(
-        self, graph: Graph, verdicts: Assignments, communities: list[PrincipalValues]
+        self, graph: Graph, by_node: Assignments, communities: list[PrincipalValues]
     ) -> None:
-        kind, community, held, links, inside = verdicts
+        kind, community, held, links, inside = by_node
         # The last entry serves community -1: a GA lacks everything.
         principal = np.array([*(len(c.principal) for c in communities), 1])[
             community.view(np.int32)
@@ -63,7 +63,7 @@ class MixedADResult(CommunityResult):
         super().__init__(
             graph, graph._tokens, kind, community, score, [c.size for c in communities]
         )
-        self._verdicts, self._communities = verdicts, communities
+        self._by_node, self._communities = by_node, communities
         self._profiles = {-1: phrases.Profile([], self._tokens)}
 
     @property
@@ -102,11 +102,11 @@ class MixedADResult(CommunityResult):
     def _evidence(self, number: int, held: list[int]) -> dict[str, Any]:
         names = ("values_held", "links", "links_inside")
         mismatches = tuple(self._profile(self._community.item(number)).lacked_by(held))
-        counts = {name: getattr(self._verdicts, name).item(number) for name in names}
+        counts = {name: getattr(self._by_node, name).item(number) for name in names}
         return counts | {"mismatches": mismatches}
 
     def _reason(self, number: int, held: list[int]) -> str:
-        code, community, values, links, inside = (field.item(number) for field in self._verdicts)
+        code, community, values, links, inside = (field.item(number) for field in self._by_node)
         if KINDS[code] == "GA":
             values_clause = "it does not hold the principal values of any"
             return f"{phrases.scattered_links(inside, links)}, and {values_clause}"

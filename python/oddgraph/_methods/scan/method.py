@@ -57,9 +57,10 @@ def scan(
     >>> result.alert.nonzero()[0].tolist(), result.suspects(50)[0]
     ([50], 'cy')
     """
+    options = {"alpha": alpha, "period": period, "ignore": ignore, "clean_until": clean_until}
     with running(n_jobs, progress) as job:
         series, workers = as_series(series), Workers.of(executor, n_jobs)
-        settings = series_scan_settings(series, alpha, period, ignore, clean_until)
+        settings = series_scan_settings(series, options)
         windows, node_map = series._judged, series._node_map
         rules = Rules.of(settings, series._grid, node_map)
         if executor is None and isinstance(windows, _core.Series):

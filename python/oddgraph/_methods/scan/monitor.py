@@ -93,7 +93,7 @@ class Monitor:
         return self._stream.waiting
 
     def update(self, events: Any) -> ScanResult:
-        """Take a table of events or an `EventLog`, and judge the windows that they close.
+        """Take a table of events, and judge the windows that they close.
 
         A batch that raises `InputError` changes nothing. It warns when it starts to hold events.
         """

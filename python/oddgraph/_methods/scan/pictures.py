@@ -1,7 +1,6 @@
 """One suspect of one alert, and the windows around it."""
 
 from collections.abc import Hashable
-from functools import cached_property
 from itertools import islice
 
 import numpy as np
@@ -12,13 +11,14 @@ from ..._findings.windows import last_with_events, window_title, windows_around
 from ..._graph.edge_index import EdgeIndex
 from ..._graph.ids import side_and_id
 from ..._table.factorize import factorize
-from ..._util.arrays import Array, Floats
+from ..._util.arrays import Floats
 from ..._util.errors import InputError
 from ..._util.jobs import current_job
 from ..._util.words import node_name, shortened, some
 from .suspects import Judgement, mode_of, suspects_of
 
 _PLAIN_NAMES = {"group": "new links among contacts", "reach": "onward links"}
+_NEW_PARTS = {"contacts": "new contacts", "senders": "new senders", "group": "group"}
 
 
 class SuspectFocus:
@@ -38,9 +38,8 @@ class SuspectFocus:
         before: Snapshot | str = "Earlier windows were not kept"
         if of.series is not None:
             earlier = range(self._window - period, -1, -period)
-            calm = (
-                w for w in earlier if w not in of.alerts or of.alerts[w].incident != alert.incident
-            )
+            own = {w for w, other in of.alerts.items() if other.incident == alert.incident}
+            calm = (window for window in earlier if window not in own)
             before = last_with_events(of.start, of.zone, calm, self._edges)
         who = self._node, self.name, of.nodes.names, of.nodes.directed
         measure = self._mode, 2 if self._kind == "reach" else 1, self._kind == "volume"
@@ -52,18 +51,14 @@ class SuspectFocus:
         of, name, suspect = self._of, shortened(self.name, 36), self.suspect
         if of.series is None:
             # All that an alert keeps of a suspect's past is the mean of each measure.
-            labels = [
-                _PLAIN_NAMES.get(k, k) + "\n(oddest)" * (k == self._kind) for k in suspect.values
-            ]
+            labels = [_PLAIN_NAMES.get(kind, kind) for kind in _core.MEASURES]
+            labels[_core.MEASURES.index(self._kind)] += "\n(oddest)"
             measures = list(suspect.usual.values()), list(suspect.values.values())
             return BesideUsual(f"{name}: this window beside its usual", labels, *measures)
         windows = windows_around(self._window, len(of.start))
         kind, (values, if_all_new) = self._kind.removeprefix("new "), self._measured(windows)
-        new_part = {"contacts": "new contacts", "senders": "new senders", "group": "group"}.get(
-            kind
-        )
         totals = if_all_new[:, _core.MEASURES.index(kind)]
-        new = None if new_part is None else values[:, _core.MEASURES.index(new_part)]
+        new = values[:, _core.MEASURES.index(_NEW_PARTS[kind])] if kind in _NEW_PARTS else None
         marked = [
             window
             for window in filter(of.alerts.__contains__, windows)
@@ -85,14 +80,10 @@ class SuspectFocus:
     def _edges(self, window: int) -> EdgeIndex:
         """As they were judged, without the ignored nodes."""
         assert self._of.series is not None
-        edges, is_ignored = EdgeIndex(*self._of.series._judged.edges(window)), self._is_ignored
+        edges, is_ignored = EdgeIndex(*self._of.series._judged.edges(window)), self._of.is_ignored
         if is_ignored is None:
             return edges
         return edges.take(~(is_ignored[edges.tails] | is_ignored[edges.heads]))
-
-    @cached_property
-    def _is_ignored(self) -> Array | None:
-        return self._of.settings.is_ignored(self._of.nodes)
 
     def _measured(self, windows: range) -> tuple[Floats, Floats]:
         """The engine's measures, and those if every edge were new. It sees only edges nearby."""
@@ -106,17 +97,12 @@ class SuspectFocus:
                 return None
             if self._kind == "group":
                 return window, edges.take(edges.among(np.unique(near)))
-            around = (
-                np.append(near, edges.neighbours(node, mode)) if self._kind == "reach" else near
-            )
-            return window, edges.take(np.unique(edges.touching(around, mode)))
+            further = edges.neighbours(node, mode) if self._kind == "reach" else near
+            return window, edges.take(np.unique(edges.touching(np.append(near, further), mode)))
 
         earlier = filter(None, map(nearby, reversed(range(windows.start))))
-        busy = [
-            *list(islice(earlier, _core.PAIR_MEMORY))[::-1],
-            *filter(None, map(nearby, windows)),
-        ]
-        numbers, parts = zip(*busy, strict=True)
+        past = reversed(list(islice(earlier, _core.PAIR_MEMORY)))
+        numbers, parts = zip(*past, *filter(None, map(nearby, windows)), strict=True)
         tails, heads, weights = map(np.concatenate, zip(*(p.columns for p in parts), strict=True))
         ids, [tails, heads, [own]] = factorize(tails, heads, np.array([node]))
         window_of = np.arange(len(parts), dtype=np.uint32).repeat(list(map(len, parts)))

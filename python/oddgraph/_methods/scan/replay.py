@@ -12,38 +12,39 @@ import numpy as np
 
 from ..._events.batches import Batch
 from ..._events.events import Events
+from ..._table.schema import Schema
 from .stream import Stream
 
 
 class Replay:
     def __init__(self, stream: Stream, *, was_cut_off: bool) -> None:
         self._waiting = Counter(row for batch in stream.pending for row in _rows(batch))
-        self._held = Counter(zip(*stream.reader.held.values(), strict=True))
+        self._schema: Schema | None = None
         self._open_from = None if stream.grid is None else stream.grid.start_of(stream.closed)
         self._now, self._was_cut_off = stream.watermark.now, was_cut_off
-        self._is_over = not (stream.waiting or stream.closed)
+        self._reader, self._is_over = stream.reader, not (stream.waiting or stream.closed)
         self.skipped = 0
 
     def count_seen(self, batch: Batch) -> int:
         """How many of its first events the monitor has had."""
         if self._is_over:
             return 0
+        if self._reader.held and self._schema != batch.reading.schema:
+            # They are read as this batch was, so that the same cells give the same events.
+            self._schema = batch.reading.schema
+            held, _ = self._reader.read_held(self._schema)
+            self._waiting |= Counter(_rows(held))
+            self._now = held.times.max().item() if np.ptp(held.times) else self._now
         events, seen = batch.events, len(batch.events)
-        is_new = np.ones(seen, np.bool_)
-        if self._open_from is not None:
-            is_new = events.times >= self._open_from
+        is_open = events.times >= (-np.inf if self._open_from is None else self._open_from)
         for doubt in batch.reading.doubts:
-            is_new |= doubt.is_doubtful
-        cells = list(zip(*batch.columns().values(), strict=True)) if self._held else []
-        positions = np.flatnonzero(is_new).tolist()
-        for position, row in zip(positions, _rows(events.take(is_new)), strict=True):
-            if cells and self._held[cells[position]]:
-                self._held[cells[position]] -= 1
-            elif self._waiting[row] and not self._is_a_mere_twin(position, row[0]):
-                self._waiting[row] -= 1
-            else:
+            is_open |= doubt.is_doubtful & (doubt.convention == "date_orders")
+        positions = np.flatnonzero(is_open).tolist()
+        for position, row in zip(positions, _rows(events.take(is_open)), strict=True):
+            if not self._waiting[row] or self._is_a_mere_twin(position, row[0]):
                 seen, self._is_over = position, True
                 break
+            self._waiting[row] -= 1
         self.skipped += seen
         return seen
 

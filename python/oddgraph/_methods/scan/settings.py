@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
-from operator import itemgetter
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -17,8 +16,6 @@ from ..._table.schema import Schema
 from ..._table.times import Time
 from ..._util.arrays import Array, Codes, plain
 from ..._util.errors import InputError, check_level
-
-_OPTIONS = ("alpha", "period", "ignore", "clean_until")
 
 
 class ScanSettings(NamedTuple):
@@ -43,28 +40,26 @@ class ScanSettings(NamedTuple):
 def scan_settings(
     options: Mapping[str, Any], schema: Schema, width: Length, *, bipartite: bool
 ) -> ScanSettings:
-    alpha, period, ignore, clean_until = itemgetter(*_OPTIONS)(options)
+    """From the options of `scan`."""
+    ignore = options["ignore"]
     ids = [] if ignore is None else as_array(as_column(ignore, "ignore")).tolist()
     return ScanSettings(
-        check_level("alpha", alpha),
-        windows_in(period, width),
+        check_level("alpha", options["alpha"]),
+        windows_in(options["period"], width),
         tuple(sorted(ignored_keys(ids, bipartite=bipartite).tolist())),
-        read_time(clean_until, "clean_until", schema, width),
+        read_time(options["clean_until"], "clean_until", schema, width),
         tuple(ids),
     )
 
 
-def series_scan_settings(
-    series: GraphSeries, alpha: float, period: Any, ignore: Any, clean_until: Any
-) -> ScanSettings:
+def series_scan_settings(series: GraphSeries, options: Mapping[str, Any]) -> ScanSettings:
     if series._negative_weight is not None:
         raise InputError(series._negative_weight)
-    options = dict(zip(_OPTIONS, (alpha, period, ignore, clean_until), strict=True))
     settings = scan_settings(
         options, series._schema, series._grid.width, bipartite=series.bipartite
     )
     if settings.first_watched(series._grid) == 0:
-        raise InputError(f"no whole window lies before clean_until, {clean_until!r}")
+        raise InputError(f"no whole window lies before clean_until, {options['clean_until']!r}")
     return settings
 
 

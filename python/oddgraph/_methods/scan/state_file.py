@@ -17,22 +17,22 @@ import numpy as np
 
 from ... import _core
 from ..._events.batches import BatchReader
-from ..._events.events import Events
+from ..._events.events import BY_ROW, Events
 from ..._events.windows import Grid
 from ..._table.columns import as_column
 from ..._table.durations import parse_length, spelled
 from ..._table.schema import Schema
-from ..._table.times import time_zone
+from ..._table.times import LARGEST_STEP, SECOND, time_zone
 from ..._util.arrays import Array
 from ..._util.errors import InputError
 from ..._util.files import FilePath, check_path, replacing
 from .settings import ScanSettings
-from .stream import MonitorSettings, Stream
+from .stream import Stream
 
 VERSION = 2
 _MAGIC = b"oddgraph-monitor "
-_PLAIN = ("closed", "late", "early", "is_warming_up", "notes")
-_COLUMNS = ("tails", "heads", "times", "weights", "part_of")
+_OPTIONS = ("origin", "lateness", "directed", "bipartite")
+_PLAIN = (*_OPTIONS, "closed", "late", "early", "is_warming_up", "notes")
 
 
 def write_state(stream: Stream, path: FilePath, last_step: Callable[[], None]) -> None:
@@ -97,23 +97,19 @@ def _zone_name(zone: tzinfo) -> str | float:
 
 
 def _encode(stream: Stream) -> bytes:
-    settings, grid, reader = stream.settings, stream.grid, stream.reader
-    events = Events.joined(stream.pending).compact() if stream.pending else Events.none()
-    columns = {name: cells for name in _COLUMNS if (cells := getattr(events, name)) is not None}
+    alerts, grid, reader = stream.alerts, stream.grid, stream.reader
+    events = Events.joined([*stream.pending, *reader.held]).compact()
+    columns = {name: cells for name in BY_ROW if (cells := getattr(events, name)) is not None}
     columns = {name: cells.astype(cells.dtype.newbyteorder("<")) for name, cells in columns.items()}
     header = {
-        "window": spelled(settings.width),
-        "origin": settings.origin,
-        "lateness": settings.lateness,
+        "window": spelled(reader.width),
         "schema": vars(reader.schema) | {"tz": _zone_name(reader.schema.tz)},
-        "alpha": settings.alerts.alpha,
-        "period": settings.alerts.period,
-        "ignore": settings.alerts.ignored,
-        "clean_until": settings.alerts.clean_until,
-        "directed": settings.directed,
-        "bipartite": settings.bipartite,
-        "held": reader.held,
-        "notice": reader.notice,
+        "alpha": alerts.alpha,
+        "period": alerts.period,
+        "ignore": alerts.ignored,
+        "clean_until": alerts.clean_until,
+        "held": reader.held_count,
+        "doubtful": reader.doubtful,
         "grid": grid and [grid.origin, grid.anchor],
         "now": stream.watermark.now,
         "ahead": stream.watermark.ahead,
@@ -131,8 +127,11 @@ def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
     """It had no schema: only the options that name columns, and the unit of Unix times."""
     options = header["notes"].pop("columns", {}) | {"by": header["by"], "weight": header["weights"]}
     units = {1: "s", 10**3: "ms", 10**6: "us", 10**9: "ns"}
-    schema = replace(Schema().with_options(**options), time_unit=units.get(header["per_second"]))
-    return header | {"schema": vars(schema) | {"tz": header["tz"]}, "held": {}, "notice": ""}
+    unit = units.get(header["per_second"])
+    # It took 20240113 for seconds, so small numbers must be looked at again.
+    unit = "steps" if unit == "s" and abs(header["now"] or 0) <= LARGEST_STEP * SECOND else unit
+    schema = replace(Schema().with_options(**options), time_unit=unit)
+    return header | {"schema": vars(schema) | {"tz": header["tz"]}, "held": 0, "doubtful": {}}
 
 
 def _decode(header: dict[str, Any], rest: bytes) -> Stream:
@@ -140,13 +139,6 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
     stored |= {name: tuple(own) for name, own in stored.items() if isinstance(own, list)}
     width, tz = parse_length(header["window"], "window"), stored["tz"]
     zone = time_zone(tz) if isinstance(tz, str) else timezone(timedelta(seconds=tz))
-    schema = Schema(**stored | {"tz": zone})
-    alerts = ScanSettings(
-        header["alpha"], header["period"], tuple(header["ignore"]), header["clean_until"]
-    )
-    timing = width, header["origin"], header["lateness"]
-    settings = MonitorSettings(*timing, alerts, header["directed"], header["bipartite"])
-    stream = Stream.fresh(settings, schema)
 
     columns, offset = {}, 0
     for name, dtype in header["columns"].items():
@@ -154,16 +146,19 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
         columns[name], offset = cells.astype(cells.dtype.newbyteorder("=")), offset + cells.nbytes
     parts = None if header["parts"] is None else _labels(header["parts"])
     events = Events(_labels(header["ids"]), parts=parts, **columns)
-    origin_and_anchor = header["grid"]
-    return replace(
-        stream,
-        reader=BatchReader(schema, width, header["held"], header["notice"]),
-        watermark=replace(stream.watermark, now=header["now"], ahead=header["ahead"]),
-        grid=origin_and_anchor and Grid(width, origin_and_anchor[0], zone, origin_and_anchor[1]),
+    is_held = np.arange(len(events)) >= len(events) - header["held"]
+    pending, held = ([events.take(own)] if own.any() else [] for own in (~is_held, is_held))
+    schema, ignored = Schema(**stored | {"tz": zone}), tuple(header["ignore"])
+    stream = Stream(
+        BatchReader(schema, width, held, header["held"], header["doubtful"]),
+        ScanSettings(header["alpha"], header["period"], ignored, header["clean_until"]),
         engine=_core.Engine(rest[offset:]),
-        pending=[events] if len(events) else [],
+        pending=pending,
         **{name: header[name] for name in _PLAIN},
     )
+    stream.watermark.now, stream.watermark.ahead = header["now"], header["ahead"]
+    stream.grid = header["grid"] and Grid(width, header["grid"][0], zone, header["grid"][1])
+    return stream
 
 
 def _labels(values: list[Any]) -> Array:

@@ -1,9 +1,9 @@
 """A monitor's checked options, all that it remembers, and how it closes windows."""
 
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from functools import partial
+from typing import Any, Self
 
 import numpy as np
 
@@ -34,32 +34,14 @@ _MOST_WINDOWS = 2**60
 _NO_NODES = NodeMap(NodeIds(np.empty(0)), True, False)
 
 
-class MonitorSettings(NamedTuple):
-    width: Length
-    origin: Time | None
-    lateness: Time
-    alerts: ScanSettings
-    directed: bool
-    bipartite: bool
-
-
-def _allowance(lateness: Any, width: Length) -> Time:
-    length = parse_length(lateness, "lateness", may_be_zero=True)
-    if isinstance(width, Duration):
-        micros = length.micros if isinstance(length, Duration) else round(length * SECOND)
-        return min(micros, LATEST - EARLIEST)
-    if isinstance(length, Duration) and length.amount:
-        raise InputError("the window is a plain number, so lateness must be one too")
-    return size_of(length)
-
-
 @dataclass
 class Stream:
-    settings: MonitorSettings
     reader: BatchReader
-    watermark: Watermark
-    grid: Grid | None
-    """None until the origin is known."""
+    alerts: ScanSettings
+    origin: Time | None
+    lateness: Time
+    directed: bool
+    bipartite: bool
     engine: _core.Engine = field(default_factory=_core.Engine)
     pending: list[Events] = field(default_factory=list)
     closed: int = 0
@@ -68,7 +50,13 @@ class Stream:
     is_warming_up: bool = True
     notes: dict[str, Any] = field(default_factory=dict)
     """What the command `watch` must remember."""
-    _is_whole: bool = True
+    is_whole: bool = True
+
+    def __post_init__(self) -> None:
+        origin, width, zone = self.origin, self.reader.width, self.reader.schema.tz
+        self.watermark = Watermark(self.lateness + _REACH * size_of(width), origin)
+        # There is none until the origin is known.
+        self.grid = None if origin is None else Grid.starting_at(origin, width, zone)
 
     @classmethod
     def of(cls, schema: Schema, options: Mapping[str, Any]) -> Self:
@@ -78,21 +66,10 @@ class Stream:
                 raise InputError(f"{role} must be the name of a column, not {name!r}")
         width = parse_length(options["window"], "window")
         origin = read_time(options["origin"], "origin", schema, width)
-        directed, bipartite = (
-            check_flag(name, options[name]) for name in ("directed", "bipartite")
-        )
-        alerts = scan_settings(options, schema, width, bipartite=bipartite)
+        shape = [check_flag(name, options[name]) for name in ("directed", "bipartite")]
+        alerts = scan_settings(options, schema, width, bipartite=shape[1])
         lateness = _allowance(options["lateness"], width)
-        return cls.fresh(
-            MonitorSettings(width, origin, lateness, alerts, directed, bipartite), schema
-        )
-
-    @classmethod
-    def fresh(cls, settings: MonitorSettings, schema: Schema) -> Self:
-        width, origin = settings.width, settings.origin
-        watermark = Watermark(settings.lateness + _REACH * size_of(width), origin)
-        grid = None if origin is None else Grid.starting_at(origin, width, schema.tz)
-        return cls(settings, BatchReader(schema, width), watermark, grid)
+        return cls(BatchReader(schema, width), alerts, origin, lateness, shape[0], shape[1])
 
     @property
     def waiting(self) -> int:
@@ -100,29 +77,40 @@ class Stream:
 
     def take(self, batch: Batch | None, first: int = 0) -> ScanResult:
         """Admit the events from `first` on, and judge the windows that they close."""
-        with self._changing(self.reader.admit, batch, first) as events:
-            return self._close(self._enter(events))
+        return self._advance(partial(self.reader.admit, batch, first))
 
     def settle(self, **options: Any) -> ScanResult:
         """Apply options of the schema, which may release held events."""
-        with self._changing(self.reader.settle, options) as events:
-            return self._close(self._enter(events))
+        schema = self.reader.schema.with_options(**options)
+        return self._advance(partial(self.reader.release, schema))
 
     def flush(self) -> ScanResult:
-        with self._changing(self.reader.finish) as events:
-            end, watermark = self._enter(events), self.watermark
-            watermark.accept_latest()
-            if watermark.now is None or not self.pending:
-                return self._close(end)
-            times = np.concatenate([batch.times for batch in self.pending])
-            if len(times := times[times <= watermark.now + watermark.reach]):
-                self.grid = self.grid or self._grid_around(times.min().item())
-                end = max(end, self.grid.number_of(times.max().item()) + 1)
-            return self._close(end)
+        release = partial(self.reader.release, self.reader.schema, is_last=True)
+        return self._advance(release, is_last=True)
+
+    def _advance(self, admit: Callable[[], Events | None], *, is_last: bool = False) -> ScanResult:
+        """If `admit` fails, nothing has changed. A later failure leaves it part of the way."""
+        self.require_whole()
+        events, self.is_whole = admit(), False
+        end = self._enter(events)
+        result = self._close(max(end, self._end_of_pending()) if is_last else end)
+        self.is_whole = True
+        return result
+
+    def _end_of_pending(self) -> int:
+        """The window after the last waiting event that the watermark can reach."""
+        (watermark := self.watermark).accept_latest()
+        if watermark.now is None or not self.pending:
+            return 0
+        times = np.concatenate([batch.times for batch in self.pending])
+        if not len(times := times[times <= watermark.now + watermark.reach]):
+            return 0
+        self.grid = self.grid or self._grid_around(times.min().item())
+        return self.grid.number_of(times.max().item()) + 1
 
     def summary(self) -> str:
         """What it has seen, and what it dropped."""
-        closed = f"{counted(self.closed, 'window')} of {spelled(self.settings.width)} closed"
+        closed = f"{counted(self.closed, 'window')} of {spelled(self.reader.width)} closed"
         notes = {
             f"{counted(self.waiting, 'event')} waiting": self.waiting,
             f"{self.reader.held_count:,} of them held as doubtful": self.reader.held_count,
@@ -132,19 +120,11 @@ class Stream:
         return "; ".join([closed, *that_apply(notes)])
 
     def require_whole(self) -> None:
-        if not self._is_whole:
+        if not self.is_whole:
             raise InputError(
                 "this monitor was interrupted in the middle of an update; "
                 "load its last saved state, and give it the events since then"
             )
-
-    @contextmanager
-    def _changing(self, read: Callable[..., Events | None], *given: Any) -> Iterator[Events | None]:
-        """If reading fails, nothing has changed. After that, a failure leaves it part way."""
-        self.require_whole()
-        events, self._is_whole = read(*given), False
-        yield events
-        self._is_whole = True
 
     def _enter(self, batch: Events | None) -> int:
         """Let events wait or drop them. Gives the first window that stays open."""
@@ -153,7 +133,7 @@ class Stream:
         shown = self.watermark.advance(batch.times)
         # The first events of a stream may come before the watermark shows anything.
         unseen = len(batch) - len(shown)
-        passed = shown - self.settings.lateness
+        passed = shown - self.lateness
         if self.grid is None:
             unseen, passed = self._fix_origin(batch.times, unseen, passed)
         if (grid := self.grid) is None:
@@ -164,7 +144,7 @@ class Stream:
         return grid.number_of(passed[-1].item()) if len(passed) else 0
 
     def _grid_around(self, first: int | float) -> Grid:
-        return Grid.around(first, self.settings.width, self.reader.schema.tz)
+        return Grid.around(first, self.reader.width, self.reader.schema.tz)
 
     def _fix_origin(self, times: Array, unseen: int, passed: Array) -> tuple[int, Array]:
         """It is that of the earliest event, once no earlier one could be in time."""
@@ -182,39 +162,47 @@ class Stream:
         is_behind = times[unseen:] < passed
         if not is_behind.any() and grid.number_of(times.min().item()) >= self.closed:
             return is_dropped
-        is_doubtful = times < grid.start_of(self.closed + 1)
-        is_doubtful[unseen:] |= is_behind
-        rows = np.flatnonzero(is_doubtful)
+        may_be_late = times < grid.start_of(self.closed + 1)
+        may_be_late[unseen:] |= is_behind
+        rows = np.flatnonzero(may_be_late)
         own, first_open = grid.locate(times[rows]), np.full(len(rows), self.closed)
         timed = rows >= unseen
         first_open[timed] = np.maximum(grid.locate(passed[rows[timed] - unseen]), self.closed)
         is_dropped[rows] = own < first_open
-        early = 0 if self.settings.origin is None else int((own < 0).sum())
+        early = 0 if self.origin is None else int((own < 0).sum())
         self.early, self.late = self.early + early, self.late + int(is_dropped.sum()) - early
         return is_dropped
 
     def _close(self, end: int) -> ScanResult:
         """Judge the open windows before `end`."""
-        settings, schema, end = self.settings, self.reader.schema, min(end, _MOST_WINDOWS)
+        schema, end = self.reader.schema, min(end, _MOST_WINDOWS)
         if (grid := self.grid) is None or end <= self.closed:
             nothing, start = np.empty(0), np.empty(0, np.int64)
             start = (grid or self._grid_around(0)).starts(start)
             scores = WindowScores(nothing, nothing, [])
-            return ScanResult(Judgement(start, scores, settings.alerts, _NO_NODES, schema.tz))
-        events = Events.joined(self.pending) if self.pending else Events.none()
+            return ScanResult(Judgement(start, scores, self.alerts, _NO_NODES, schema.tz))
+        events = Events.joined(self.pending)
         window_of = grid.locate(np.minimum(events.times, grid.start_of(end + 1)))
         is_due = window_of < end
         if end - self.closed <= _core.MAX_WINDOWS:
             numbers, window_of = np.arange(self.closed, end), window_of[is_due] - self.closed
         else:
             numbers, [window_of] = factorize(window_of[is_due])
-        shape = Shape(settings.directed, settings.bipartite, schema.by)
+        shape = Shape(self.directed, self.bipartite, schema.by)
         series, nodes = in_windows(events.take(is_due), window_of, len(numbers), shape)
-        run = Rules.of(settings.alerts, grid, nodes, node_keys(nodes)).run(numbers)
+        run = Rules.of(self.alerts, grid, nodes, node_keys(nodes)).run(numbers)
         scores = WindowScores(**self.engine.judge(series, run, current_job()))
         self.closed, self.reader.schema = end, schema.with_unit_fixed()
         self.is_warming_up &= bool(np.isnan(scores.p_value).all())
         self.pending = [] if is_due.all() else [events.take(~is_due).compact()]
-        return ScanResult(
-            Judgement(grid.starts(numbers), scores, settings.alerts, nodes, schema.tz)
-        )
+        return ScanResult(Judgement(grid.starts(numbers), scores, self.alerts, nodes, schema.tz))
+
+
+def _allowance(lateness: Any, width: Length) -> Time:
+    length = parse_length(lateness, "lateness", may_be_zero=True)
+    if isinstance(width, Duration):
+        micros = length.micros if isinstance(length, Duration) else round(length * SECOND)
+        return min(micros, LATEST - EARLIEST)
+    if isinstance(length, Duration) and length.amount:
+        raise InputError("the window is a plain number, so lateness must be one too")
+    return size_of(length)

@@ -55,6 +55,10 @@ class Judgement:
     """A stream keeps none, so its pictures show only what each alert holds."""
 
     @cached_property
+    def is_ignored(self) -> Array | None:
+        return self.settings.is_ignored(self.nodes)
+
+    @cached_property
     def alerts(self) -> dict[int, Alert]:
         return {alert.position: alert for alert in self.scores.alerts}
 

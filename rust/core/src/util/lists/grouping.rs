@@ -1,4 +1,6 @@
 //! Counting sorts: items are counted by their list, and then put in their places.
+//!
+//! Why it is fast: nothing is compared, and each thread has its own counters, so none waits.
 
 use std::cell::Cell;
 use std::ops::{Add, Range};
