@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._util.arrays import Array, Codes, Floats, distinct
+from .._util.arrays import Array, Codes, Floats, ascending, distinct
 
 # Sorting the edges by head costs about as much as this many passes over them.
 _MOST_PASSES = 64
@@ -37,16 +37,16 @@ class EdgeIndex:
 
     def touching(self, nodes: ArrayLike, mode: str = "all") -> Array:
         """The edges that enter some nodes ("in"), leave them ("out"), or one after the other."""
-        wanted = np.unique(np.asarray(nodes, np.uint32))
-        out = _matches(self.tails, wanted if mode != "in" else wanted[:0])
+        wanted = ascending(np.asarray(nodes, np.uint32))
+        out = _matches(self.tails, wanted) if mode != "in" else np.arange(0)
         if mode == "out":
             return out
         self._passes += 1
         if self._passes <= _MOST_PASSES:
             is_wanted = self.heads == wanted if len(wanted) == 1 else np.isin(self.heads, wanted)
             return np.append(np.flatnonzero(is_wanted), out)
-        ascending, order = self._by_head
-        return np.append(np.sort(order[_matches(ascending, wanted)]), out)
+        ends, order = self._by_head
+        return np.append(np.sort(order[_matches(ends, wanted)]), out)
 
     @cached_property
     def _by_head(self) -> tuple[Array, Array]:
@@ -70,22 +70,22 @@ class EdgeIndex:
 
     def beyond(self, nodes: Array, mode: str) -> tuple[Array, Array]:
         """The near and the far end of each edge that a step from the nodes can follow."""
-        out = self.touching(nodes if mode != "in" else [], "out")
-        into = self.touching(nodes, "in") if mode != "out" else out[:0]
+        ways = {"out": mode != "in", "in": mode != "out"}
+        out, into = (self.touching(nodes, way) if ways[way] else np.arange(0) for way in ways)
         tails, heads = self.tails, self.heads
         return np.append(tails[out], heads[into]), np.append(heads[out], tails[into])
 
     def ball(self, node: int, steps: int, mode: str) -> Array:
-        ball = rim = np.array([node], np.uint32)
-        while steps and len(rim):
-            rim = distinct(self.beyond(rim, mode)[1], without=ball)
-            ball, steps = np.append(ball, rim), steps - 1
+        """Ascending."""
+        ball, size = np.array([node], np.uint32), 0
+        while steps and size < (size := len(ball)):
+            ball, steps = ascending(np.append(ball, self.beyond(ball, mode)[1])), steps - 1
         return ball
 
 
-def _matches(ascending: Array, wanted: Array) -> Array:
-    starts = ascending.searchsorted(wanted, "left")
-    counts = ascending.searchsorted(wanted, "right") - starts
+def _matches(ends: Array, wanted: Array) -> Array:
+    starts = ends.searchsorted(wanted, "left")
+    counts = ends.searchsorted(wanted, "right") - starts
     return np.asarray(
         np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
     )

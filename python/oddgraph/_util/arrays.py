@@ -33,4 +33,12 @@ def objects(values: Collection[Any]) -> Array:
 def distinct(values: Array, *, without: ArrayLike = ()) -> Array:
     """Each value once, in order of first appearance."""
     values = values[~np.isin(values, without)]
+    if (values[1:] > values[:-1]).all():
+        return values
     return values[np.sort(np.unique(values, return_index=True)[1])]
+
+
+def ascending(values: ArrayLike) -> Array:
+    """Each value once. Sorting is many times as fast here as `np.unique`, which hashes."""
+    ordered = np.sort(values)
+    return np.compress(np.append(True, ordered[1:] != ordered[:-1])[: len(ordered)], ordered)

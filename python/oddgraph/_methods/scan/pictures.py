@@ -10,8 +10,7 @@ from ..._findings.pictures import BesideUsual, Change, History, Snapshot
 from ..._findings.windows import last_with_events, window_title, windows_around
 from ..._graph.edge_index import EdgeIndex
 from ..._graph.ids import side_and_id
-from ..._table.factorize import factorize
-from ..._util.arrays import Floats
+from ..._util.arrays import Floats, ascending
 from ..._util.errors import InputError
 from ..._util.jobs import current_job
 from ..._util.words import node_name, shortened, some
@@ -96,19 +95,18 @@ class SuspectFocus:
             if not (edges := self._edges(window)):
                 return None
             if self._kind == "group":
-                return window, edges.take(edges.among(np.unique(near)))
+                return window, edges.take(edges.among(near))
             further = edges.neighbours(node, mode) if self._kind == "reach" else near
-            return window, edges.take(np.unique(edges.touching(np.append(near, further), mode)))
+            return window, edges.take(ascending(edges.touching(np.append(near, further), mode)))
 
         earlier = filter(None, map(nearby, reversed(range(windows.start))))
         past = reversed(list(islice(earlier, _core.PAIR_MEMORY)))
         numbers, parts = zip(*past, *filter(None, map(nearby, windows)), strict=True)
         tails, heads, weights = map(np.concatenate, zip(*(p.columns for p in parts), strict=True))
-        ids, [tails, heads, [own]] = factorize(tails, heads, np.array([node]))
         window_of = np.arange(len(parts), dtype=np.uint32).repeat(list(map(len, parts)))
         rows, directed, job = (tails, heads, weights), self._of.nodes.directed, current_job()
-        series = _core.Series(len(ids), directed, rows, window_of, len(parts), job)
-        found, places = _core.measure_history(series, own, job), np.array(numbers) - windows.start
+        series = _core.Series(len(self._of.nodes), directed, rows, window_of, len(parts), job)
+        found, places = _core.measure_history(series, node, job), np.array(numbers) - windows.start
         tables = np.zeros((2, len(windows), len(_core.MEASURES)))
         for table, name in zip(tables, ("values", "values_if_new"), strict=True):
             table[places[places >= 0]] = found[name][places >= 0]

@@ -13,7 +13,7 @@ from ... import _core
 from ..._events.nodes import NodeMap
 from ..._events.series import GraphSeries
 from ..._graph.edge_index import EdgeIndex
-from ..._util.arrays import Array, Codes, Floats
+from ..._util.arrays import Array, Codes, Floats, ascending
 from ..._util.words import counted
 from .settings import ScanSettings
 
@@ -176,6 +176,6 @@ class AlertEdges:
             edges = edges[is_new[edges]]
         elif kind == "reach":
             edges = index.touching(np.append(index.partners(node, edges), node), mode)
-        found = index.take(edges := np.unique(edges))
+        found = index.take(edges := ascending(edges))
         sources, targets = self.nodes.names(found.tails), self.nodes.names(found.heads)
         return list(map(Edge, sources, targets, found.weights.tolist(), is_new[edges].tolist()))

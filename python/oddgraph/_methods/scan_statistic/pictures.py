@@ -58,7 +58,7 @@ class Peak:
             return _core.Graph(len(ball), self._series.directed, (tails, heads, weights), job)
 
         def around(edges: EdgeIndex) -> tuple[Array, _core.Graph]:
-            ball = np.sort(edges.ball(self._node, max(settings.k, 1), self._mode))
+            ball = edges.ball(self._node, max(settings.k, 1), self._mode)
             return ball, within(edges, ball)
 
         present = around(self._edges(self.window)) if self._settings.them else None
