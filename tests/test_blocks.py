@@ -141,8 +141,8 @@ def test_faults_in_a_log_on_disk(tmp_path, write):
         log.write_parquet(path)
         return og.read_series(path, **{"window": "1h", "in_memory": False} | options)
 
-    with pytest.raises(og.InputError, match="row 9000: column 'target' is empty"):
-        opened(LOG.with_columns(target=pl.when(~row).then("target")))
+    with pytest.raises(og.InputError, match="row 9000: column 'time' is empty"):
+        opened(LOG.with_columns(time=pl.when(~row).then("time")))
     negative = opened(LOG.with_columns(amount=pl.when(row).then(-1).otherwise("amount")))
     with pytest.raises(og.InputError, match="row 9000: column 'amount' has -1"):
         og.scan(negative)

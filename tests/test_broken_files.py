@@ -55,20 +55,19 @@ def names(value):
         ("e.csv", "from,kind,size\na,b,1\n", "no target column among 'from', 'kind', 'size'"),
         ("e.csv", EDGES + "a,b\n\na,b,c\n", "row 4: more cells ('a', 'b', 'c') than the 2"),
         ("e.csv", EDGES + "a,b\nc", "row 3: fewer cells"),
-        ("e.csv", "Title\n" + EDGES + "a,b\n,c\n", "row 4: column 'source' is empty"),
+        ("e.csv", "Title\n" + EDGES + ",c\n", "e.csv, row 3)"),
         ("e.csv", EDGES + 'a,"b\nc,d\n', "row 2: a quote is not closed"),
         ("e.csv", EDGES + "a,1.23457E+19\n", "a spreadsheet has rounded that id"),
         ("e.csv", "from,to,weight\na,b,$5\na,c,€5\n", "row 3: column 'weight' has '€5'"),
-        ("e.csv", "from,to,weight\na,b,\n", "row 2: column 'weight' is empty; every edge needs"),
+        ("e.csv", "from,to,weight\na,b,n/a\n", "row 2: column 'weight' has 'n/a'"),
         ("e.tsv", "from\tto\tweight\na\tb\t1,200\n", "could be thousands or decimals"),
-        ("e.csv", "source,target,source\na,b,c\n", "two columns are named 'source'"),
+        ("e.csv", "source,target,source\na,b,c\n", "could be 'source (column 1)' and"),
         ("e.csv", pickle.dumps([]), "is a pickle"),
         ("e.pt", NPZ, "is a pickle"),
-        ("e.csv", NPZ, "is an archive"),
+        ("e.csv", HUGE, "is an archive"),
         ("e.csv.gz", LONG[:-5000], "cut short"),
         ("e.parquet", PARQUET[:-20], "cut short"),
         ("e.jsonl", '{"from": 1, "to": 2}\n{"from": 1, "t', "not JSON, or is cut short"),
-        ("e.jsonl", '{"from": 1, "to": 2}\n{"from": 1}\n', "row 2: column 'to' is empty"),
         ("e.xlsx", NPZ[:-20], "cut short"),
         ("e.graphml", "<graphml><graph>", "cut short"),
         ("e.gml", "graph [ node [ id 1", "cut short"),
@@ -120,7 +119,7 @@ def test_a_doubtful_time_is_never_guessed(write, times, message):
 
 def test_paths_that_hold_no_table(tmp_path):
     assert_refused(["detect", tmp_path / "absent.csv"], "absent.csv", "No such file")
-    assert_refused(["detect", tmp_path], tmp_path.name, "no .parquet file")
+    assert_refused(["detect", tmp_path], tmp_path.name, "holds no file of data")
 
 
 def test_a_pickle_is_never_run(write, tmp_path):

@@ -35,7 +35,7 @@ def test_single_events_stay_in_the_order_of_their_rows():
     roles = {"source": "payer", "target": "payee", "weight": "amount", "time": "date"}
     assert log.schema.columns == roles
     assert (log.schema.date_orders, log.schema.weight_marks) == (("day",), (",",))
-    assert log.summary() == "4 directed events, 3 ids, from 2024-01-13 to 2024-01-15"
+    assert log.summary().startswith("4 directed events, 3 ids, from 2024-01-13 to 2024-01-15\n")
 
 
 @pytest.mark.parametrize("kind", [dict, pd.DataFrame, pl.DataFrame, pa.table])
@@ -75,7 +75,7 @@ def test_what_takes_a_graph_or_a_series_takes_a_log(shape):
     log, shape = og.EventLog(LOG, **shape), {"directed": True} | shape
     graph, series = og.Graph(LOG, **shape), og.GraphSeries(LOG, **shape)
     for own in log.graph(), og.Graph(log), og.as_graph(log):
-        assert (own.summary(), own.weights.tolist()) == (graph.summary(), graph.weights.tolist())
+        assert (repr(own), own.weights.tolist()) == (repr(graph), graph.weights.tolist())
     for method, plain in [
         *((method, graph) for method in (og.detect, og.reference.detect)),
         *((method, series) for method in (og.scan, og.scan_statistic)),
@@ -119,7 +119,7 @@ def test_bad_arguments_say_what_is_wrong():
         (lambda: log.series(day_first=False), "settled as day first"),
         (lambda: og.EventLog("log.csv"), "read_events"),
         (lambda: og.EventLog(PAYMENTS, time="when"), "no column 'when'"),
-        (lambda: og.EventLog(PAYMENTS, source="memo"), "row 1: column 'memo' is empty"),
+        (lambda: og.EventLog(PAYMENTS, weights="memo"), "row 0: column 'memo' has"),
     ]:
         with pytest.raises(og.InputError, match=message):
             call()

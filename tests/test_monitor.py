@@ -95,7 +95,7 @@ def test_late_events_are_counted():
 
 
 @pytest.mark.parametrize("place", [0, 1, 500])
-@pytest.mark.parametrize("future", [UNIX + 10**6, 9_999_999_999, UNIX * 1000, 2**62])
+@pytest.mark.parametrize("future", [UNIX + 10**6, 9_999_999_999, UNIX * 10, 2**62])
 def test_a_far_future_time_closes_nothing(place, future):
     rows = [(u, v, UNIX + 6 * time) for u, v, time, *_ in chatter(2)]
     with_stray = [*rows[:place], *[(1, 2, future), (1, 3, future)], *rows[place:]]

@@ -227,8 +227,7 @@ def test_the_summary_says_how_a_file_was_read(write):
 def test_rows_that_span_blocks_are_neither_lost_nor_misplaced(write):
     rows = "".join(f'n{i},"n{i + 1}","two\nlines"\n' for i in range(40_000))
     assert og.read_graph(write("e.csv", "from,to,note\n" + rows)).n_edges == 40_000
-    with pytest.raises(og.InputError, match="row 80002: column 'to' is empty"):
-        og.read_graph(write("e.csv", f"from,to,note\n{rows}a,,c\n"))
+    assert "row 80002)" in repr(og.read_graph(write("e.csv", f"from,to,note\n{rows}a,,c\n")))
 
 
 @given(st.lists(st.text('ab,"\n é', min_size=1).map("[{}]".format), min_size=2), st.integers(1, 40))
@@ -237,8 +236,8 @@ def test_a_block_may_end_inside_a_quoted_cell(tmp_path_factory, cells, block):
     # The layout is found in the first block.
     memos = ["x" * 40, *cells]
     pl.DataFrame({"from": "a", "to": "b", "memo": memos}).write_csv(path)
-    with patch("oddgraph._io.delimited._BLOCK", 14 + block):
-        assert og.read_events(path).rows(range(len(memos)))["memo"].tolist() == memos
+    with patch("oddgraph._io.data_file.BLOCK", 14 + block):
+        assert og.read_events(path, quotes=True).rows(range(len(memos)))["memo"].tolist() == memos
 
 
 def test_a_record_batch_is_a_table():

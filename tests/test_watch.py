@@ -93,7 +93,7 @@ def test_rows_that_the_state_never_saw_are_written_once(scanned, tmp_path):
 
 @pytest.mark.parametrize(
     ("line", "cause"),
-    [("a,b\n", "fewer cells"), ("a,b,soon,1,0\n", "'soon'"), (",b,5,1,0\n", "is empty")],
+    [("a,b\n", "fewer cells"), ("a,b,soon,1,0\n", "'soon'"), ("a,b,,1,0\n", "is empty")],
 )
 def test_a_bad_line_is_named_and_the_rest_kept(line, cause, scanned, tmp_path):
     lines, state = [*LINES[:700], line, *LINES[700:]], tmp_path / "state"
@@ -117,7 +117,7 @@ def test_options_must_suit_the_state_and_the_header(tmp_path):
 def in_pieces(monkeypatch, *pieces):
     """Makes each piece arrive by itself."""
     monkeypatch.setattr(
-        "oddgraph._cli.watch.arriving_lines", lambda _: (p.encode() for p in pieces)
+        "oddgraph._cli.watch.arriving_lines", lambda *_: (p.encode() for p in pieces)
     )
 
 

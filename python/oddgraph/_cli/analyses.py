@@ -13,6 +13,7 @@ from .._findings.result import Result
 from .._graph.files.reading import read_graph
 from .._io.writing import check_output
 from .._report import check_report
+from .._table.schema import OPTIONS
 from .._util.errors import InputError, optional
 from .._util.files import check_path
 from .._util.jobs import running
@@ -20,11 +21,14 @@ from .options import take
 
 
 def analyse(
-    read: Callable[..., Any], method: Callable[..., Result], *files: str | None, **options: Any
+    read: Callable[..., Any],
+    method: Callable[..., Result],
+    *files: tuple[str, ...] | None,
+    **options: Any,
 ) -> None:
     """The reader takes the options that it knows, and the method the rest."""
     output, report, top = map(options.pop, ("output", "report", "top"))
-    inputs = [file for file in files if file is not None]
+    inputs = [name for names in files for name in names or ()]
     # Bad destinations are refused before any work is done.
     if output is not None:
         check_output(output, inputs, is_graph=read is read_graph)
@@ -32,7 +36,7 @@ def analyse(
         target = check_report(report, inputs).resolve()
         if output is not None and target == check_path(output).resolve():
             raise InputError(f"{report} is also the output; give the report its own file")
-    reading = take(options, *options.keys() & signature(read).parameters)
+    reading = take(options, *options.keys() & {*signature(read).parameters, *OPTIONS})
     address = options.pop("scheduler", None)
     with running(options["n_jobs"], options["progress"]), _connected(address) as executor:
         # The summary says so if a series is too short.

@@ -41,38 +41,38 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
 
 
-def _analyse(reader: str, method: str, *files: str | None, **options: Any) -> None:
+def _analyse(reader: str, method: str, *files: tuple[str, ...] | None, **options: Any) -> None:
     """Everything is loaded only now, so that `--help` is quick."""
     from .analyses import analyse
 
     package = import_module("oddgraph")
-    analyse(getattr(package, reader), getattr(package, method), *files, **options)
+    analyse(getattr(package, reader), getattr(package, method), *files, **shared.settle(options))
 
 
 @main.command("detect", short_help="Find odd nodes, and say why each is odd.")
-@click.argument("edges")
+@click.argument("edges", nargs=-1, required=True)
 @click.option("--prior", default=0.05, help="The chance that a node is odd; higher flags more.")
 @click.option("--directed/--undirected", default=None, help="Test what nodes send and receive.")
 @shared.shape_options
 @shared.attribute_options
 @shared.file_options
-def detect_command(edges: str, nodes: str | None, **options: Any) -> None:
+def detect_command(edges: tuple[str, ...], nodes: str | None, **options: Any) -> None:
     """Find nodes that do not fit their community, form a ring, or have extreme values.
 
-    EDGES is a table with the columns source and target (CSV, Parquet, JSON Lines, xlsx), or a whole
-    graph (GraphML, GML, .mtx, .mat, .npz). With --bipartite, an id that is on both sides is
-    ignored as source:ID or target:ID.
+    EDGES is a table with the columns source and target (CSV, Parquet, JSON, xlsx), several of them,
+    or a whole graph (GraphML, GML, GEXF, Pajek, node-link JSON, .mtx, .mat, .npz). With
+    --bipartite, an id that is on both sides is ignored as source:ID or target:ID.
 
     \b
     Examples:
       oddgraph detect edges.csv --nodes people.csv -o findings.csv
       oddgraph detect payments.csv --bipartite --report payments.html
     """
-    _analyse("read_graph", "detect", edges, nodes, **shared.settle_shape(options))
+    _analyse("read_graph", "detect", edges, (nodes,) if nodes else None, **options)
 
 
 @main.command("mixedad", short_help="Run MixedAD as published.")
-@click.argument("edges")
+@click.argument("edges", nargs=-1, required=True)
 @click.option("--alpha", default=0.9, help="Share of the principal values that a normal node has.")
 @click.option("--theta", default=0.8, help="Share of a community that has a principal value.")
 @click.option("--gamma", default=0.9, help="Confidence parameter for growing groups.")
@@ -80,7 +80,7 @@ def detect_command(edges: str, nodes: str | None, **options: Any) -> None:
 @click.option("--min-size", type=int, help="Smallest community.  [default: 7; 3 below 100 nodes]")
 @shared.attribute_options
 @shared.file_options
-def mixedad_command(edges: str, nodes: str | None, **options: Any) -> None:
+def mixedad_command(edges: tuple[str, ...], nodes: str | None, **options: Any) -> None:
     """Find communities, the values that their members share, and the nodes that do not fit.
 
     EDGES is an edge list or a whole graph, as for detect. A community's principal values are those
@@ -93,26 +93,27 @@ def mixedad_command(edges: str, nodes: str | None, **options: Any) -> None:
       oddgraph mixedad edges.csv --nodes people.csv -o findings.csv
       oddgraph mixedad edges.csv --nodes people.csv --report findings.html
     """
-    _analyse("read_graph", "mixedad", edges, nodes, weight=False, **options)
+    _analyse("read_graph", "mixedad", edges, (nodes,) if nodes else None, weight=False, **options)
 
 
 @main.command("scan", short_help="Find when something odd happened, and around whom.")
-@click.argument("events")
+@click.argument("events", nargs=-1, required=True)
 @shared.alert_options
 @shared.scheduler_option
 @shared.file_options
-def scan_command(events: str, **options: Any) -> None:
+def scan_command(events: tuple[str, ...], **options: Any) -> None:
     """Raise an alert for each window of time in which a node did something rare.
 
-    EVENTS is a table with the columns source, target and time (CSV, Parquet, JSON Lines, xlsx).
-    Without --window, one is chosen to suit the events.
+    EVENTS is a table with the columns source, target and time (CSV, Parquet, JSON, xlsx, Zeek).
+    Several files, a folder or a pattern are one log. Without --window, one is chosen to suit the
+    events.
 
     \b
     Examples:
       oddgraph scan mail.csv -o weeks.csv --report mail.html
       oddgraph scan logins.csv --window 1h --period 1w --tz Europe/Paris
     """
-    _analyse("read_series", "scan", events, **shared.settle_shape(options))
+    _analyse("read_series", "scan", events, **options)
 
 
 @main.command("watch", short_help="Raise the same alerts on a live stream.")
@@ -120,7 +121,9 @@ def scan_command(events: str, **options: Any) -> None:
 @click.option("--lateness", default="0", help="How long a window waits for late events.")
 @click.option("--state", metavar="FILE", help="Keep the state here, and resume from it.")
 @click.option("--flush", is_flag=True, help="Close open windows at the end, even with --state.")
-@click.option("--skip-bad-lines", is_flag=True, help="Report bad lines and go on.")
+@click.option(
+    "--skip-bad-lines", "--skip-bad-rows", is_flag=True, help="Report bad lines and go on."
+)
 @click.option("--json", "as_json", is_flag=True, help="Print alerts as JSON Lines.")
 @click.option(
     "-o",
@@ -151,17 +154,17 @@ def watch_command(
     from .._util.jobs import running
     from .watch import Watcher, open_stream
 
-    shared.settle_shape(options)
+    shared.settle(options)
     source_of = click.get_current_context().get_parameter_source
     typed = {name for name in options if source_of(name) is not ParameterSource.DEFAULT}
-    typed |= set() if options["weight"] is None else {"weight"}
+    typed |= {role for role in ("weight", "zone", "currency") if options[role] is not None}
     with running(n_jobs, False):
         watcher = Watcher(open_stream(state, options, typed), state, output, as_json=as_json)
         watcher.run(options, skips_bad=skip_bad_lines, flushes=flush)
 
 
 @main.command("scan-statistic", short_help="Run a scan statistic as published.")
-@click.argument("events")
+@click.argument("events", nargs=-1, required=True)
 @shared.time_options
 @click.option("-k", "k", default=1, help="The radius of a neighbourhood; 0 is the degree.")
 @click.option("--tau", default=20, help="Past windows that each node is compared with.")
@@ -180,9 +183,10 @@ def watch_command(
 )
 @click.option("--weighted", is_flag=True, help="Sum weights, or events, instead of counting pairs.")
 @click.option("--weight", metavar="COLUMN", help="The column of weights; implies --weighted.")
+@shared.currency_options
 @shared.scheduler_option
 @shared.file_options
-def scan_statistic_command(events: str, **options: Any) -> None:
+def scan_statistic_command(events: tuple[str, ...], **options: Any) -> None:
     """Score each window of time by its most unusual neighbourhood.
 
     EVENTS is a table with the columns source, target and time.

@@ -9,8 +9,6 @@ import click
 from .._graph.attributes.inference import TYPES
 from .._graph.ids import SIDES
 
-READING = ("source", "target", "decimal", "day_first")
-
 Command: TypeAlias = Callable[..., None]
 
 
@@ -23,11 +21,16 @@ def take(options: dict[str, Any], *names: str) -> dict[str, Any]:
     return {name: options.pop(name) for name in names}
 
 
-def settle_shape(options: dict[str, Any]) -> dict[str, Any]:
-    """Folds --unweighted into the weight, and reads the sides of ignored ids."""
-    if options.pop("unweighted"):
-        options["weight"] = False
-    if options["bipartite"]:
+def settle(options: dict[str, Any]) -> dict[str, Any]:
+    """Folds flags such as --unweighted into their roles, and reads the sides of ignored ids."""
+    for flag, role in {
+        "unweighted": "weight",
+        "no_zone": "zone",
+        "no_currency": "currency",
+    }.items():
+        if options.pop(flag, False):
+            options[role] = False
+    if options.get("bipartite"):
         options["ignore"] = list(map(_with_side, options["ignore"]))
     return options
 
@@ -43,17 +46,52 @@ def _parse_types(_: click.Context, __: click.Parameter, given: tuple[str, ...]) 
     return {name: kind for name, _, kind in (item.rpartition("=") for item in given)}
 
 
+def _parse_rates(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
+    try:
+        return {
+            name: float(rate) for name, _, rate in (own.partition("=") for own in given)
+        } or None
+    except ValueError:
+        raise click.BadParameter("write it as CURRENCY=VALUE, such as EUR=1.08") from None
+
+
+def _column_or_none(role: str, help: str) -> Callable[[Command], Command]:
+    return _with(
+        click.option(f"--{role}", metavar="COLUMN", help=help),
+        click.option(f"--no-{role}", is_flag=True, help="Ignore such a column."),
+    )
+
+
 end_options = _with(
     click.option("--source", metavar="COLUMN", help="The column of first ids."),
     click.option("--target", metavar="COLUMN", help="The column of second ids."),
+    click.option(
+        "--missing-id",
+        "missing_ids",
+        multiple=True,
+        metavar="VALUE",
+        callback=lambda _, __, given: given or None,
+        help="A cell that is no id; '' for none.  [default: -, NULL, \\N]",
+    ),
+    click.option(
+        "--verbatim",
+        is_flag=True,
+        default=None,
+        help="Keep ids and categories as they are spelled.",
+    ),
     click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if in doubt."),
     click.option("--day-first/--month-first", default=None, help="How to read 01/02/2024."),
+    click.option("--encoding", metavar="NAME", help="The encoding of text, such as cp1251."),
+    click.option("--quotes/--no-quotes", default=None, help="Whether quotes enclose cells."),
     click.option("-j", "--n-jobs", type=int, help="Threads.  [default: all cores]"),
 )
 
 file_options = _with(
     end_options,
     click.option("--header/--no-header", default=None, help="Whether the first line is a header."),
+    click.option(
+        "--skip-bad-rows", is_flag=True, default=None, help="Leave out bad rows, and count them."
+    ),
     click.option("--sheet", metavar="NAME", help="The sheet of a workbook."),
     click.option(
         "-o",
@@ -91,6 +129,18 @@ attribute_options = _with(
     ),
 )
 
+currency_options = _with(
+    _column_or_none("currency", "The column of each amount's currency."),
+    click.option(
+        "--rate",
+        "rates",
+        multiple=True,
+        metavar="CURRENCY=VALUE",
+        callback=_parse_rates,
+        help="The value of a currency in a common one.",
+    ),
+)
+
 shape_options = _with(
     click.option("--ignore", multiple=True, metavar="ID", help="Leave out a node, such as a hub."),
     click.option(
@@ -98,6 +148,7 @@ shape_options = _with(
     ),
     click.option("--weight", metavar="COLUMN", help="The column of weights or amounts."),
     click.option("--unweighted", is_flag=True, help="Ignore a column of weights or amounts."),
+    currency_options,
 )
 
 time_options = _with(
@@ -105,6 +156,10 @@ time_options = _with(
     click.option("--origin", help="The start of the first window; earlier events are dropped."),
     click.option("--tz", default="UTC", help="The time zone of the calendar, and of bare times."),
     click.option("--time", metavar="COLUMN", help="The column of times."),
+    click.option(
+        "--time-format", metavar="FORMAT", help="As in %d.%m.%Y %H:%M, or a unit: s, ms, us, ns."
+    ),
+    _column_or_none("zone", "The column of each time's zone."),
     click.option("--directed/--undirected", default=True, help="Whether events have a direction."),
 )
 

@@ -21,24 +21,27 @@ from .._methods.scan.result import TOO_SHORT, ScanResult
 from .._methods.scan.state_file import read_state, write_state
 from .._methods.scan.stream import Stream
 from .._table.durations import spelled
-from .._table.schema import Schema
+from .._table.schema import OPTIONS, Schema
+from .._table.tallies import in_words
 from .._util.errors import InputError
 from .._util.words import counted, printable, that_apply, wrapped
-from .options import READING, take
+from .options import take
 from .watch_input import LineReader, arriving_lines
 
 _LEAST_SECONDS_BETWEEN_SAVES = 1.0
-_SCHEMA_OPTIONS = (*READING, "time", "weight", "by", "tz")
+# A resumed watcher takes these anew, since they only say how the coming lines are written.
+_READING: tuple[str, ...] = ("source", "target", "time", "zone", "currency", "rates", "encoding")
+_READING += ("decimal", "day_first", "time_format", "missing_ids")
 _SETTINGS = {"window": "reader.width", "ignore": "alerts.ignored"}
 _SETTINGS |= {name: f"alerts.{name}" for name in ("alpha", "period", "clean_until")}
-_SETTINGS |= {name: f"reader.schema.{name}" for name in ("weight", "by", "tz")}
+_SETTINGS |= {name: f"reader.schema.{name}" for name in ("weight", "by", "tz", "verbatim")}
 
 
 def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> Stream:
     """`options` are those of `Monitor`, of which the user has `typed` some."""
 
     def fresh(options: dict[str, Any], schema: Schema) -> Stream:
-        schema = schema.with_options(**{name: options[name] for name in _SCHEMA_OPTIONS})
+        schema = schema.with_options(**{name: options[name] for name in OPTIONS & options.keys()})
         return Stream.of(schema, options | {"bipartite": bool(options["bipartite"])})
 
     if state is None or not Path(state).expanduser().exists():
@@ -52,7 +55,7 @@ def open_stream(state: str | None, options: dict[str, Any], typed: set[str]) -> 
     # Events that had no weights were counted, so --unweighted changes nothing for them.
     has_none = schema.is_bound and schema.weight is None
     is_unchanged = {"weight"} if options["weight"] is False and has_none else set()
-    for name in sorted(typed - {*READING, "time", *is_unchanged}):
+    for name in sorted(typed - {*_READING, "quotes", *is_unchanged}):
         setting = attrgetter(_SETTINGS.get(name, name))
         if setting(wanted) != setting(saved):
             raise InputError(
@@ -72,18 +75,19 @@ class Watcher:
         self._log = None if output is None else WindowLog(output, self._notes.get("output"), inputs)
         self._is_saved, self._save_due = False, 0.0
         self._reported_late, self._is_holding = stream.late, False
+        self._reported_kinds = set(stream.reader.tallies)
 
     def run(self, options: dict[str, Any], *, skips_bad: bool, flushes: bool) -> None:
-        stream, lines = self._stream, LineReader(self._stream.reader, skips_bad)
+        stream, lines = self._stream, LineReader(self._stream.reader, options["quotes"], skips_bad)
         was_cut_off, self._notes["is_running"] = self._notes.get("is_running", False), True
-        self._publish(stream.settle(**take(options, *READING, "time", "weight")))
+        self._publish(stream.settle(**take(options, *_READING, "weight")))
         replay = Replay(stream, was_cut_off=was_cut_off)
         self._commit("")
         with _stop_requests() as stop:
             for result in self._results(lines, replay, stop, flushes=flushes):
                 self._publish(result)
             self._commit("")
-        self._sign_off(replay.skipped, lines.bad_lines)
+        self._sign_off(replay.skipped, lines.bad_lines, lines.description)
         if stop.is_set():
             raise click.Abort
 
@@ -92,7 +96,7 @@ class Watcher:
     ) -> Iterator[ScanResult]:
         """One for each batch of standard input. The state is saved now and then, and at a fault."""
         try:
-            for arrived in arriving_lines(sys.stdin.buffer):
+            for arrived in arriving_lines(sys.stdin.buffer, self._stream.reader.schema.encoding):
                 for batch in lines.read(arrived):
                     yield self._stream.take(batch, replay.count_seen(batch))
                 if stop.is_set():
@@ -116,6 +120,10 @@ class Watcher:
         was_holding, self._is_holding = self._is_holding, bool(self._stream.reader.held)
         if self._is_holding and not was_holding:
             click.echo(printable(self._stream.reader.notice), err=True)
+        for kind in self._stream.reader.tallies.keys() - self._reported_kinds:
+            self._reported_kinds.add(kind)
+            [remark] = in_words({kind: self._stream.reader.tallies[kind]})
+            click.echo(f"So far {printable(remark)}.", err=True)
         if not len(result):
             return
         rows = self._log.append(result) if self._log else ""
@@ -137,7 +145,7 @@ class Watcher:
         self._save_due = now + max(_LEAST_SECONDS_BETWEEN_SAVES, 10 * (now - began))
         return None
 
-    def _sign_off(self, replayed: int, bad: int) -> None:
+    def _sign_off(self, replayed: int, bad: int, how: str) -> None:
         stream = self._stream
         notes = {
             f"{counted(replayed, 'replayed event')} skipped": replayed,
@@ -148,7 +156,8 @@ class Watcher:
             text += " Open windows stay in the state file; --flush closes them."
         if stream.is_warming_up:
             text += f" So far {TOO_SHORT}."
-        click.echo("\n".join(wrapped(text)), err=True)
+        read = wrapped(how, "Read ") if how else []
+        click.echo("\n".join([*read, *wrapped(text)]), err=True)
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from queue import Empty, Queue
 from threading import Thread
 from typing import BinaryIO, Literal
@@ -11,11 +12,12 @@ from typing import BinaryIO, Literal
 import click
 
 from .._events.batches import Batch, BatchReader
-from .._io.data_file import DataFile
-from .._io.delimited import LONGEST_LINE, load_rows, with_line_feeds
+from .._io.data_file import LONGEST_LINE, DataFile, with_line_feeds
+from .._io.delimited import load_rows
+from .._io.json_files import load_objects
 from .._io.layout import Layout, find_layout
-from .._io.reading import read_table
 from .._io.request import Request
+from .._table.reading import SKIP_OFFER
 from .._util.errors import InputError
 from .._util.words import printable
 
@@ -24,13 +26,16 @@ _MOST_LINES_ABOVE = 50
 _CHUNK = 1 << 16
 _MOST_CHUNKS = 128
 _PATIENCE_SECONDS = 0.2
+_INVALID = "oddgraph-invalid"
+codecs.register_error(_INVALID, lambda error: ("\ud800", getattr(error, "end", 0)))
 
 
 class LineReader:
     """It finds the layout once, as in a file, and then reads every batch by it."""
 
-    def __init__(self, reader: BatchReader, skips_bad: bool) -> None:
-        self._reader, self._skips_bad = reader, skips_bad
+    def __init__(self, reader: BatchReader, quotes: bool | None, skips_bad: bool) -> None:
+        self._reader, self._quotes, self._skips_bad = reader, quotes, skips_bad
+        self.description = ""
         self._layout: Layout | Literal["json"] | None = None
         self._head, self._lines, self.bad_lines, self._has_complained = b"", 0, 0, False
 
@@ -57,7 +62,7 @@ class LineReader:
         try:
             load_rows(iter([]), layout, DataFile(_ORIGIN, None), request)
         except InputError as error:
-            if is_last or request.is_header(layout.names):
+            if is_last or request.is_header(layout.names) or layout.has_directives:
                 raise
             if len(layout.names) > 2 and not self._has_complained:
                 self._has_complained = True
@@ -80,9 +85,16 @@ class LineReader:
                 yield from self._read_or_split(lines[:middle])
                 yield from self._read_or_split(lines[middle:])
                 return
-            self._refuse(re.sub(rf"^{_ORIGIN}(, (row|line) \d+)?:? ", "", str(error)))
+            self._refuse(
+                re.sub(
+                    rf"^{_ORIGIN}(, (row|line) \d+)?:? ", "", str(error).removesuffix(SKIP_OFFER)
+                )
+            )
         self._lines += count
         if batch is not None:
+            self.description = self.description or batch.reading.schema.describe(
+                batch.reading.given
+            )
             yield batch
 
     def _refuse(self, cause: str) -> None:
@@ -93,20 +105,25 @@ class LineReader:
         click.echo(f"Skipped {printable(message)}", err=True)
 
     def _request(self) -> Request:
-        return Request("events", self._reader.schema, header=True)
+        return Request("events", self._reader.schema, header=True, quotes=self._quotes)
 
     def _parse(self, lines: bytes) -> Batch | None:
-        file = DataFile(_ORIGIN, None, lines, "json")
-        if not isinstance(self._layout, Layout):
-            return self._reader.read(read_table(file, self._request()))
+        file, request = DataFile(_ORIGIN, None), self._request()
         try:
-            return self._reader.read(load_rows(iter([lines]), self._layout, file, self._request()))
+            if not isinstance(self._layout, Layout):
+                return self._reader.read(
+                    load_objects(iter([lines]), file, request, self._lines + 1)
+                )
+            layout = replace(self._layout, first_line=self._lines)
+            return self._reader.read(load_rows(iter([lines]), layout, file, request))
         except UnicodeError:
-            file.fail("this is not text in UTF-8; convert the stream, for example with iconv")
+            file.fail("this is not text in UTF-8; name its encoding with --encoding")
 
 
-def arriving_lines(stream: BinaryIO) -> Iterator[bytes]:
-    """Whole lines. While the stream is silent it yields nothing, several times a second."""
+def arriving_lines(stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
+    """Whole lines in UTF-8. A silent stream yields nothing, several times a second."""
+    # What the encoding cannot decode stays invalid, and so makes a bad line.
+    decode = encoding and codecs.getincrementaldecoder(encoding)(_INVALID).decode
     chunks: Queue[bytes | OSError] = Queue(_MOST_CHUNKS)
     Thread(target=_pump, args=(stream, chunks), daemon=True).start()
     rest, has_ended, follows_return = b"", False, False
@@ -117,7 +134,7 @@ def arriving_lines(stream: BinaryIO) -> Iterator[bytes]:
                 chunk = chunks.get(len(arrived) == 1, _PATIENCE_SECONDS)
                 if isinstance(chunk, OSError):
                     raise InputError(f"cannot read standard input: {chunk.strerror}")
-                arrived.append(chunk)
+                arrived.append(decode(chunk).encode(errors="surrogatepass") if decode else chunk)
                 has_ended = not chunk
         # A carriage return has ended its line already, so a line feed after it is not another.
         text = b"".join(arrived).removeprefix(b"\n" * follows_return)

@@ -8,8 +8,10 @@ import numpy as np
 from .._table.columns import as_text, take
 from .._table.durations import Length
 from .._table.reading import Reading
+from .._table.repeated_hour import Passes
 from .._table.schema import Schema
 from .._table.table import Doubt
+from .._table.tallies import Tallies, added
 from .._util.arrays import Array
 from .._util.errors import InputError
 from .events import Events, event_table
@@ -18,14 +20,17 @@ from .events import Events, event_table
 _PATIENCE = 1000
 _MOST_HELD = 1_000_000
 
-DoubtfulCells: TypeAlias = dict[str, tuple[list[int], list[str]]]
-"""For each convention in doubt, the positions of some events and the text of their cells."""
+DoubtfulCells: TypeAlias = dict[str, tuple[list[int], list[str], list[float]]]
+"""For each convention in doubt, the positions of some events, the text of their cells, and the
+factors of their weights."""
 
 
 class Batch(NamedTuple):
     reading: Reading
     events: Events
     """Doubtful cells are read by the likeliest conventions."""
+    passes: Passes
+    """After this batch."""
 
     def doubtful_cells(self, first: int, offset: int) -> DoubtfulCells:
         """Those from the event `first` on, whose position becomes `offset`."""
@@ -35,7 +40,10 @@ class Batch(NamedTuple):
             table, name = reading.time_column() if is_time else (reading.table, schema.weight)
             if len(rows := np.flatnonzero(is_doubtful[first:])):
                 cells = as_text(take(table[name], rows + first)).cells.to_list()
-                found[convention] = (rows + offset).tolist(), cells
+                factors = (
+                    np.ones(len(rows)) if reading.factors is None else reading.factors[rows + first]
+                )
+                found[convention] = (rows + offset).tolist(), cells, factors.tolist()
         return found
 
 
@@ -46,11 +54,13 @@ class BatchReader:
     held: list[Events] = field(default_factory=list)
     held_count: int = 0
     doubtful: DoubtfulCells = field(default_factory=dict)
+    passes: Passes = field(default_factory=Passes)
+    tallies: Tallies = field(default_factory=dict)
 
     @property
     def notice(self) -> str:
         """Why events are held, if any are."""
-        for convention, (_, cells) in self.doubtful.items():
+        for convention, (_, cells, _) in self.doubtful.items():
             for doubt in self._reread(convention, cells[:1], self.schema)[0].doubts:
                 problem = doubt.message.partition(": ")[2]
                 return f"Events are held until a later one shows how to read them: {problem}."
@@ -60,23 +70,31 @@ class BatchReader:
         """Checks a table, and changes nothing. None if it is empty."""
         if not (table := event_table(given)).rows:
             return None
-        reading, times = Reading.of(table, self.schema).on_axis(self.width)
+        reading, passes = Reading.of(table, self.schema), replace(self.passes)
+        reading = _in_order(reading.on_axis(self.width), passes) if reading.table.rows else reading
         if (complaint := reading.negative_weight()) is not None:
             raise InputError(complaint)
         # The caller may reuse its arrays for the next batch.
         weights = None if reading.weights is None else reading.weights.copy()
-        events = replace(Events.read(reading, times.copy()), weights=weights)
+        events = replace(Events.read(reading, reading.axis.copy()), weights=weights)
         for labels in events.ids, events.parts:
             objects = labels.tolist() if labels is not None and labels.dtype == object else []
             if not set(map(type, objects)) <= {str, int}:
                 odd = next(x for x in objects if type(x) not in (str, int))
                 table.fail(f"a monitor takes text or integers as ids and for by, not {odd!r}")
-        return Batch(reading, events)
+        return Batch(reading, events, passes)
 
     def admit(self, batch: Batch | None, first: int = 0) -> Events | None:
         """The events from `first` on, after any that were held; or None while in doubt."""
-        if batch is None or first == len(batch.events):
+        if batch is None:
             return None
+        events = None if first == len(batch.events) else self._admit(batch, first)
+        self.passes = batch.passes
+        # The rows that a replay leaves out were counted when they first came.
+        self.tallies = self.tallies if first else added(self.tallies, batch.reading.tallies)
+        return events
+
+    def _admit(self, batch: Batch, first: int) -> Events | None:
         schema, before = batch.reading.schema, self.held_count
         events = batch.events.take(np.arange(len(batch.events)) >= first) if first else batch.events
         if not (new := batch.doubtful_cells(first, before)) and not before:
@@ -85,15 +103,16 @@ class BatchReader:
         if before + len(events) > _MOST_HELD and schema == self.schema:
             for doubt in self.read_held(schema)[1]:
                 doubt.refuse()
-        for convention, (rows, cells) in new.items():
-            own_rows, own_cells = self.doubtful.setdefault(convention, ([], []))
+        for convention, (rows, cells, factors) in new.items():
+            own_rows, own_cells, own_factors = self.doubtful.setdefault(convention, ([], [], []))
             # How far the times have come since the first can settle what no single one does.
             schema = self._reread(convention, own_cells[:1] + cells, schema)[0].schema
             own_rows.extend(rows)
             own_cells.extend(cells)
+            own_factors.extend(factors)
         self.held.append(events)
         self.held_count += len(events)
-        deadlines = (rows[0] + _PATIENCE for rows, _ in self.doubtful.values())
+        deadlines = (rows[0] + _PATIENCE for rows, *_ in self.doubtful.values())
         is_overdue = any(before < deadline <= self.held_count for deadline in deadlines)
         return self.release(schema) if schema != self.schema or is_overdue else None
 
@@ -113,19 +132,27 @@ class BatchReader:
 
     def read_held(self, schema: Schema) -> tuple[Events, list[Doubt]]:
         events, doubts = Events.joined(self.held), []
-        for convention, (rows, cells) in self.doubtful.items():
+        for convention, (rows, cells, factors) in self.doubtful.items():
             reading, values = self._reread(convention, cells, schema)
             name = "times" if reading.weights is None else "weights"
             column = getattr(events, name).astype(np.result_type(getattr(events, name), values))
-            column[rows] = values
+            column[rows] = values * factors if name == "weights" else values
             events = replace(events, **{name: column})
             doubts += [doubt for doubt in reading.doubts if doubt.convention == convention]
         return events, doubts
 
     def _reread(self, convention: str, cells: list[str], schema: Schema) -> tuple[Reading, Array]:
-        if convention == "time_unit" and schema.time_unit == "yyyymmdd":
+        if convention == "time_unit" and schema.time_unit == "yyyymmdd" and len(cells[0]) < 8:
             # They came before the dates began, and are strays.
             schema = replace(schema, time_unit="s")
         role = "weight" if convention == "weight_marks" else "time"
         read = Reading.of_cells(cells, role, schema, "the held events")
-        return read.on_axis(self.width) if read.weights is None else (read, read.weights)
+        if read.weights is not None:
+            return read, read.weights
+        read = _in_order(read.on_axis(self.width), Passes())
+        return read, read.axis
+
+
+def _in_order(reading: Reading, passes: Passes) -> Reading:
+    """A stream runs forwards, which settles the hour that the clocks repeat."""
+    return reading.with_passes(passes.are_second(*reading.repeated()[1:]))

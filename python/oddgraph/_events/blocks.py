@@ -11,9 +11,10 @@ from .._io.parquet import Fragment
 from .._util.arrays import Array, Codes, Floats, plain
 from .._util.errors import InputError
 from .._util.jobs import current_job
+from .events import Selection
 from .nodes import Keys, Shape, map_nodes, node_keys
+from .strays import Axis
 from .survey import STRIP, StoredLog, Survey
-from .windows import Grid
 
 EVENTS = 1 << 21
 """What a block holds, unless its look-back or one window calls for more."""
@@ -62,16 +63,17 @@ class WindowReader:
     """What a worker needs to build windows in the numbering of the whole series."""
 
     log: StoredLog
-    grid: Grid
+    axis: Axis
     shape: Shape
+    selection: Selection
     keys: Keys
     """Of the nodes, ascending."""
     node_of_key: Codes
 
     def read(self, fragment: Fragment, windows: range) -> list[Array]:
         """Tails, heads, windows and any weights."""
-        _, events = self.log.read(fragment)
-        window_of = self.grid.locate(events.times) - windows.start
+        events = self.selection.of(self.log.read(fragment)[1])
+        window_of = self.axis.locate(events.times) - windows.start
         is_kept = (window_of >= 0) & (window_of < len(windows))
         events, window_of = events.take(is_kept), plain(window_of[is_kept], np.uint32)
         node_map, *ends = map_nodes(events, self.shape)
@@ -93,7 +95,7 @@ class StoredPart:
 
     def load(self) -> _core.Series:
         batches = [self.reader.read(fragment, self.windows) for fragment in self.fragments]
-        empty = np.empty(0, np.uint32)
+        batches, empty = [own for own in batches if len(own[0])], np.empty(0, np.uint32)
         columns = zip(*(batches or [[empty, empty, empty]]), strict=True)
         tails, heads, window_of, *weights = map(np.concatenate, columns)
         del batches, columns
@@ -107,14 +109,19 @@ class StoredWindows:
     """Stands in for the core's series."""
 
     def __init__(
-        self, found: Survey, fragments: Sequence[Fragment], count: int, grid: Grid, shape: Shape
+        self,
+        found: Survey,
+        fragments: Sequence[Fragment],
+        axis: Axis,
+        shape: Shape,
+        selection: Selection,
     ) -> None:
-        self.node_map, _, _ = map_nodes(found.named, shape)
+        self.node_map, _, _ = map_nodes(selection._replace(span=None).of(found.named), shape)
         order = np.argsort(keys := node_keys(self.node_map)).astype(np.uint32)
-        self._reader = WindowReader(found.log, grid, shape, keys[order], order)
-        self._fragments, self._count = fragments, count
+        self._reader = WindowReader(found.log, axis, shape, selection, keys[order], order)
+        self._fragments, self._count = fragments, axis.count
         self._earliest, self._latest, self._typical = (
-            grid.locate(np.concatenate(times)) for times in zip(*found.zone_maps, strict=True)
+            axis.locate(np.concatenate(times)) for times in zip(*found.zone_maps, strict=True)
         )
         self._first_strips = np.cumsum([0, *(len(own.typical) for own in found.zone_maps)])
         self._held: tuple[range, _core.Series] | None = None

@@ -1,17 +1,15 @@
 """Events as arrays, with their ids factorized, and the tables that they come from."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from .. import _core
 from .._graph.edges import EdgeSource
-from .._table.columns import Column, Text
-from .._table.factorize import MISSING, factorize, recode
+from .._table.columns import in_core_if_text
+from .._table.factorize import factorize, recode
 from .._table.reading import Reading
 from .._table.schema import Schema
 from .._table.table import Table, as_table
@@ -32,10 +30,10 @@ class Events:
     """`MISSING` where that column is empty."""
 
     @classmethod
-    def read(cls, reading: Reading, times: Array) -> Self:
-        ids, [tails, heads] = factorize(*reading.ends())
-        reading.refuse_ends(tails == MISSING, heads == MISSING)
-        events = cls(ids, tails, heads, times, reading.weights)
+    def read(cls, reading: Reading, times: Array | None = None) -> Self:
+        """By default at the times on the reading's axis."""
+        ids, [tails, heads] = factorize(*reading.ends)
+        events = cls(ids, tails, heads, reading.axis if times is None else times, reading.weights)
         if reading.schema.by is None:
             return events
         parts, [part_of] = factorize(reading.table[reading.schema.by])
@@ -47,7 +45,7 @@ class Events:
         if len(batches) < 2:
             integers, codes = np.empty(0, np.int64), np.empty(0, np.uint32)
             return batches[0] if batches else cls(integers, codes, codes, integers)
-        ids, numbers = factorize(*(_in_core_if_text(batch.ids) for batch in batches))
+        ids, numbers = factorize(*(in_core_if_text(batch.ids) for batch in batches))
         pairs = zip(numbers, batches, strict=True)
         renumbered = [(own.take(b.tails), own.take(b.heads)) for own, b in pairs]
         tails, heads = map(np.concatenate, zip(*renumbered, strict=True))
@@ -94,12 +92,18 @@ class Events:
 BY_ROW = ("tails", "heads", "times", "weights", "part_of")
 
 
-def _in_core_if_text(ids: Array) -> Column:
-    """The core merges text ids several times as fast as Python does."""
-    with suppress(TypeError):
-        if ids.dtype == object:
-            return Text(_core.Cells(ids.tolist()))
-    return ids
+class Selection(NamedTuple):
+    """What a series leaves out of one of its views."""
+
+    span: tuple[int, int] | None = None
+    """The first and the last time to keep."""
+    is_weighted: bool = True
+
+    def of(self, events: Events) -> Events:
+        events = events if self.is_weighted else replace(events, weights=None)
+        if self.span is None:
+            return events
+        return events.take((events.times >= self.span[0]) & (events.times <= self.span[1]))
 
 
 def event_table(events: Any) -> Table:
@@ -115,8 +119,6 @@ def event_table(events: Any) -> Table:
 
 def read_log(events: Any, weights: Any, options: dict[str, Any]) -> Reading:
     """A table or a log, by the options of a schema. Those that are None follow the log."""
-    if not isinstance(events, EdgeSource):
-        return Reading.of(event_table(events), Schema().with_options(**options), weights).certain()
-    reading, schema = events._reading, events._reading.schema.with_options(**options)
-    is_same = schema == reading.schema and weights is None
-    return reading if is_same else Reading.of(reading.table, schema, weights).certain()
+    if isinstance(events, EdgeSource):
+        return events._read_again(weights, options)
+    return Reading.of(event_table(events), Schema().with_options(**options), weights).certain()

@@ -23,7 +23,7 @@ from .series import GraphSeries
 
 
 class EventLog(EdgeSource):
-    """Who contacted or paid whom, an event for each row. Times and weights are optional.
+    """Who contacted or paid whom, event by event. Times and weights are optional.
 
     Every function that takes a graph or a series takes a log too.
 
@@ -31,7 +31,7 @@ class EventLog(EdgeSource):
     ----------
     events
         A data frame or a mapping of columns. The log keeps its own copy.
-    directed, bipartite, weights, tz, by, source, target, time, decimal, day_first
+    directed, bipartite, weights, tz, by, **options
         As in `GraphSeries`. ``time=False`` leaves the times unread.
 
     Examples
@@ -58,14 +58,20 @@ class EventLog(EdgeSource):
             events = _copied(event_table(events))
         self._take_shape(events, directed, bipartite, is_directed=True)
         self._reading = reading = read_log(events, deepcopy(weights), options | {"tz": tz})
-        # Without times, the order of the rows stands in for them.
-        times = np.arange(len(self))
         if reading.times is not None:
-            reading, times = reading.on_axis(None)
+            reading = reading.on_axis(None).certain()
+        # Without times, the order of the rows stands in for them.
+        times = np.arange(reading.table.rows) if reading.times is None else reading.times
         self._schema, self._events = reading.schema, Events.read(reading, times)
+        self._taken, self._provenance = reading.table.taken, reading.provenance
 
     def __len__(self) -> int:
-        return self._reading.table.rows
+        return len(self._events)
+
+    @property
+    def positions(self) -> Array:
+        """The row of each event, for `rows`. A row may give several events, or none."""
+        return np.arange(len(self)) if self._taken is None else frozen(self._taken.view())
 
     @property
     def schema(self) -> Schema:
@@ -104,7 +110,7 @@ class EventLog(EdgeSource):
         A log that was made from a data frame gives a frame of that kind, and any other a dict of
         arrays. The cells of a text file come as text, with None for an empty one.
         """
-        table, wanted = self._reading.table, np.atleast_1d(np.asarray(positions))
+        table, wanted = self._reading.given, np.atleast_1d(np.asarray(positions))
         if wanted.ndim != 1 or (len(wanted) and wanted.dtype.kind not in "iu"):
             raise InputError("positions must be whole numbers; for a mask, use np.flatnonzero")
         for position in wanted[(wanted < 0) | (wanted >= table.rows)][:1].tolist():
@@ -120,9 +126,9 @@ class EventLog(EdgeSource):
     def _contents(self) -> str:
         sizes = f"{self._counted(len(self), 'event')}, {counted(len(self._events.ids), 'id')}"
         if self.times is None:
-            return f"{sizes}, without times"
+            return self._with_remarks(f"{sizes}, without times")
         first, last = window_names(np.array([self.times.min(), self.times.max()]), self.schema.tz)
-        return f"{sizes}, from {first} to {last}"
+        return self._with_remarks(f"{sizes}, from {first} to {last}")
 
 
 def _copied(table: Table) -> Table:

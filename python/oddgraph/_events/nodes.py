@@ -12,6 +12,7 @@ from .._graph.ids import SIDES, NodeIds, side_and_id
 from .._graph.nodes import on_two_sides
 from .._table.columns import as_column
 from .._table.factorize import factorize
+from .._table.ids import canonical_id
 from .._util.arrays import Array, Codes, plain
 from .._util.jobs import current_job
 from .events import Events
@@ -111,10 +112,11 @@ def node_keys(node_map: NodeMap) -> Keys:
     return _core.keys_within(_core.keys_of(parts), keys)
 
 
-def ignored_keys(ignore: Any, *, bipartite: bool) -> Keys:
+def ignored_keys(ignore: Any, *, bipartite: bool, verbatim: bool) -> Keys:
     """With two sides, an id means both unless it names one, as ``("source", 7)`` does."""
     labels = factorize(as_column(ignore, "ignore"))[0].tolist()
     named = [side_and_id(label) if bipartite else (None, label) for label in labels]
+    named = named if verbatim else [(side, canonical_id(label)) for side, label in named]
     sources, targets = (
         _core.keys_of([label for own, label in named if own in (None, side)]) for side in SIDES
     )

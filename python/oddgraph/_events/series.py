@@ -10,7 +10,7 @@ import numpy as np
 from .. import _core
 from .._graph.edges import vary
 from .._graph.graph import Aggregate, Graph, as_graph
-from .._table.durations import parse_length, spelled
+from .._table.durations import Duration, parse_length, spelled
 from .._table.reading import read_time
 from .._table.schema import Schema
 from .._util.arrays import Array, frozen
@@ -18,11 +18,12 @@ from .._util.errors import InputError
 from .._util.jobs import current_job
 from .._util.words import counted, describe_cleaning
 from .blocks import Windows
-from .events import Events, read_log
+from .events import Events, Selection, read_log
 from .nodes import NodeMap, Shape, in_windows
-from .windows import Grid, candidate_windows, choose_grid, count_windows
+from .strays import Axis, Strays, find_strays, may_have_strays, outermost
+from .windows import BEFORE_ORIGIN, Grid, candidate_windows, choose_grid
 
-Builder: TypeAlias = Callable[[Shape], tuple[Windows, NodeMap]]
+Builder: TypeAlias = Callable[[Shape, Selection], tuple[Windows, NodeMap]]
 
 
 class GraphSeries(Aggregate):
@@ -53,10 +54,12 @@ class GraphSeries(Aggregate):
     by
         The name of a column, such as a topic. `scan` then judges each node's events under each of
         its values apart.
-    source, target, time
-        Columns that lack the usual names.
-    decimal, day_first
-        For text that leaves it in doubt: its decimal mark, and whether 01/02/2024 is in February.
+    **options
+        How the table is read. ``source``, ``target``, ``time``, ``zone`` and ``currency`` name
+        columns. ``decimal``, ``day_first`` and ``time_format`` settle doubtful text. ``rates``
+        gives the value of each currency. ``missing_ids`` lists the cells that are no id,
+        ``verbatim=True`` keeps ids as they are spelled, and ``skip_bad_rows=True`` leaves out
+        and counts the rows that would be refused.
 
     Examples
     --------
@@ -87,19 +90,30 @@ class GraphSeries(Aggregate):
         self._take_shape(events, directed, bipartite, is_directed=True)
         reading = read_log(events, weights, options | {"tz": tz, "by": by})
         widths = candidate_windows(reading) if window is None else [parse_length(window, "window")]
-        reading, times = reading.on_axis(widths[0])
-        given, schema = Events.read(reading.certain(), times), reading.schema
-        start = read_time(origin, "origin", schema, widths[0])
-        grid_of = partial(Grid.from_either, start, times.min().item(), zone=schema.tz)
-        grid = choose_grid(given, widths, grid_of, directed=self.directed)
-        count = count_windows(grid, times.max().item())
-        kept, window_of = given, grid.locate(times)
-        if not (is_kept := window_of >= 0).all():
-            # An id that only dropped events name is no node: it would count as a silent one.
-            kept, window_of = given.take(is_kept).compact(), window_of[is_kept]
-        self._build(kept, window_of, count, grid, Shape(self.directed, self.bipartite, schema.by))
+        reading = reading.on_axis(widths[0]).certain()
+        given, schema = Events.read(reading), reading.schema
+        start, kept, rows = read_time(origin, "origin", schema, widths[0]), given, None
+        if start is not None:
+            is_kept = Grid.starting_at(start, widths[0], schema.tz).locate(given.times) >= 0
+            if not is_kept.any():
+                raise InputError(BEFORE_ORIGIN)
+            if not is_kept.all():
+                # An id that only dropped events name is no node: it would count as a silent one.
+                kept, rows = given.take(is_kept).compact(), np.flatnonzero(is_kept)
+        strays = None
+        if isinstance(widths[0], Duration) and may_have_strays(kept.times):
+            outer = outermost(kept.times)
+            table = reading.table.take(outer if rows is None else rows[outer])
+            strays = find_strays(kept.times[outer], len(kept), table.place)
+        usual = Selection(strays and strays.span).of(kept)
+        grid_of = partial(Grid.from_either, start, usual.times.min().item(), zone=schema.tz)
+        grid = choose_grid(usual, widths, grid_of, directed=self.directed)
+        grid = grid.reaching_back_to(kept.times.min().item()) if strays else grid
+        self._schema, self._provenance = schema, reading.provenance
+        axis = Axis.of(grid, kept.times.max().item(), strays)
+        self._build(kept, axis, Shape(self.directed, self.bipartite, schema.by), strays)
         self._early, self._is_window_chosen = len(given) - len(kept), len(widths) > 1
-        self._schema, self._negative_weight = schema, reading.negative_weight()
+        self._negative_weight = reading.negative_weight()
 
     @classmethod
     def from_graphs(cls, graphs: Iterable[Any]) -> Self:
@@ -132,21 +146,34 @@ class GraphSeries(Aggregate):
     def _of_steps(cls, events: Events, count: int, *, directed: bool) -> Self:
         """The times are the numbers of the windows."""
         series = cls.__new__(cls)
-        series._build(events, events.times, count, Grid(1, 0), Shape(directed))
+        series._build(events, Axis(Grid(1, 0), count), Shape(directed), None)
         return series
 
-    def _build(
-        self, events: Events, window_of: Array, count: int, grid: Grid, shape: Shape
-    ) -> None:
-        self._adopt(partial(in_windows, events, window_of, count), shape, count, grid)
-        self._events, self._has_weights = len(events), vary(events.weights)
+    def _build(self, events: Events, axis: Axis, shape: Shape, strays: Strays | None) -> None:
+        def build(shape: Shape, selection: Selection) -> tuple[Windows, NodeMap]:
+            own = selection.of(events)
+            return in_windows(own, axis.locate(own.times), axis.count, shape)
 
-    def _adopt(self, build: Builder, shape: Shape, count: int, grid: Grid) -> None:
-        """`_judged` and its `_node_map` are split by the column `by`, and `_core` is not."""
-        self._core, nodes = whole = build(shape._replace(by=None))
-        self._judged, self._node_map = whole if shape.by is None else build(shape)
+        self._events, self._has_weights = len(events), vary(events.weights)
+        self._adopt(build, shape, axis, strays)
+
+    def _adopt(self, build: Builder, shape: Shape, axis: Axis, strays: Strays | None) -> None:
+        """`_judged` and its `_node_map` are split by the column `by`, and have no stray dates.
+
+        `_core` is whole, so it counts the events if that column keeps currencies apart.
+        """
+        is_summable = len(self._schema.currencies) < 2
+        self._core, nodes = whole = build(shape._replace(by=None), Selection(None, is_summable))
+        is_same = shape.by is None and strays is None
+        judged = whole if is_same else build(shape, Selection(strays and strays.span))
+        self._judged, self._node_map = judged
         self._ids, (self._directed, self._bipartite, _) = nodes.ids, shape
-        self._grid, self._start = grid, frozen(grid.starts(np.arange(count)))
+        self._grid, self._start = axis.by_position(), frozen(axis.starts())
+        self._has_weights &= is_summable
+        if strays is not None:
+            gap = ["the empty windows beside them left out"] * (axis.numbers is not None)
+            remarks = (*self._provenance.remarks, strays.remark, *gap)
+            self._provenance = self._provenance._replace(remarks=remarks)
 
     @property
     def start(self) -> Array:
@@ -191,7 +218,7 @@ class GraphSeries(Aggregate):
         repeats = self.merged_repeats if self.in_memory else 0
         cleaning = describe_cleaning(self.dropped_loops, repeats, "event")
         stored = [] if self.in_memory else ["left on disk, so repeats are merged uncounted"]
-        return "; ".join([sizes, *early, *cleaning, *stored])
+        return self._with_remarks(sizes, *early, *cleaning, *stored)
 
 
 def as_series(series: Any) -> GraphSeries:

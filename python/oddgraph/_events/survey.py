@@ -3,7 +3,7 @@ in the log and where each time lies."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -13,11 +13,16 @@ from .._io.request import Request
 from .._table.durations import Length
 from .._table.factorize import factorize
 from .._table.reading import Reading, read_time
+from .._table.repeated_hour import second_pass
 from .._table.schema import Schema
+from .._table.table import Table
+from .._table.tallies import Tallies, added
+from .._table.times import Time
 from .._util.arrays import Array
 from .._util.errors import InputError
 from .._util.jobs import Workers, report
 from .events import Events
+from .strays import outermost
 
 STRIP = 4096
 """The rows for which the earliest and the latest time are noted."""
@@ -37,11 +42,17 @@ class StoredLog:
 
     request: Request
     width: Length
+    second_pass: Array | None = None
+    """The rows in the second pass of an hour that the clocks repeated, once those are known."""
+    is_in_order: bool = True
 
     def read(self, fragment: Fragment) -> tuple[Reading, Events]:
-        table = read_fragment(fragment, self.request)
-        reading, times = Reading.of(table, self.request.schema).on_axis(self.width)
-        return reading, Events.read(reading, times)
+        reading = Reading.of(read_fragment(fragment, self.request), self.request.schema)
+        reading = reading.on_axis(self.width) if reading.table.rows else reading
+        if self.second_pass is not None:
+            rows = _rows_of(reading.repeated()[0], reading, fragment)
+            reading = reading.with_passes(np.isin(rows, self.second_pass), self.is_in_order)
+        return reading, Events.read(reading)
 
     def with_schema(self, schema: Schema) -> Self:
         return replace(self, request=replace(self.request, schema=schema.with_unit_fixed()))
@@ -58,6 +69,21 @@ class Survey(NamedTuple):
     weight_range: list[float]
     negative_weight: str | None
     doubt: str | None
+    events: int
+    """From the origin on."""
+    last: Time | None
+    """The time in the last row."""
+    tallies: Tallies
+    repeated: Array
+    """The rows whose times the clocks show twice, their first instants, and their delays."""
+    outermost: list[tuple[Array, Table]]
+    """For each fragment, the times that could be strays, and a view that names their rows."""
+
+
+def _rows_of(events: Array, reading: Reading, fragment: Fragment) -> Array:
+    """In the whole log."""
+    rows = events if reading.table.taken is None else reading.table.taken[events]
+    return np.asarray(fragment.before + fragment.rows.start + rows)
 
 
 def survey(log: StoredLog, fragments: Sequence[Fragment], origin: Any, workers: Workers) -> Survey:
@@ -76,29 +102,50 @@ def survey(log: StoredLog, fragments: Sequence[Fragment], origin: Any, workers: 
         if sum(map(len, named[1:])) > 2 * len(named[0]):
             named = [_naming_all(Events.joined(named))]
         report("checking the log", len(parts), len(fragments))
+    zone_maps = [part.zone_maps[0] for part in parts]
+    rows, *repeated = np.hstack([part.repeated for part in parts])
+    if len(rows):
+        first = next(own.typical[0] for own in zone_maps if len(own.typical))
+        last = next(part.last for part in reversed(parts) if part.last is not None)
+        are_second, is_in_order = second_pass(*repeated, runs_back=first > last)
+        log = replace(log, second_pass=rows[are_second], is_in_order=is_in_order)
+        return survey(log, fragments, origin, workers)
     return Survey(
         log,
         _naming_all(Events.joined(named)),
-        [part.zone_maps[0] for part in parts],
+        zone_maps,
         sum(part.early for part in parts),
         sum(part.equal_ends for part in parts),
         [weight for part in parts for weight in part.weight_range],
         next(filter(None, (part.negative_weight for part in parts)), None),
         next(filter(None, (part.doubt for part in parts)), None),
+        sum(part.events for part in parts),
+        None,
+        reduce(added, (part.tallies for part in parts)),
+        rows,
+        [part.outermost[0] for part in parts],
     )
 
 
 def _survey_fragment(log: StoredLog, fragment: Fragment, origin: Any, strip: int) -> Survey:
     reading, given = log.read(fragment)
-    starts = np.arange(0, len(given), strip)
+    # The first event of each strip of rows.
+    starts, taken = np.arange(0, len(fragment), strip), reading.table.taken
+    starts = (
+        starts if taken is None else taken.searchsorted(starts[starts <= taken.max(initial=-1)])
+    )
     bounds = (extreme.reduceat(given.times, starts) for extreme in (np.minimum, np.maximum))
     start, doubt = None, None
     try:
-        start = read_time(origin, "origin", reading.certain().schema, log.width)
+        for own in reading.doubts:
+            own.refuse()
+        start = read_time(origin, "origin", reading.schema, log.width)
     except InputError as error:
         # A later fragment may settle it.
         doubt = str(error)
-    kept = given if start is None else given.take(given.times >= start)
+    is_kept = given.times >= (-np.inf if start is None else start)
+    kept, (events, *repeated) = given.take(is_kept), reading.repeated()
+    outer = np.flatnonzero(is_kept)[outermost(kept.times)]
     weights = np.empty(0) if kept.weights is None else kept.weights
     return Survey(
         log.with_schema(reading.schema),
@@ -109,6 +156,11 @@ def _survey_fragment(log: StoredLog, fragment: Fragment, origin: Any, strip: int
         [weights.min(), weights.max()] if len(weights) else [],
         reading.negative_weight(),
         doubt,
+        len(kept),
+        given.times[-1].item() if len(given) else None,
+        reading.tallies,
+        np.array([_rows_of(events, reading, fragment), *repeated]),
+        [(given.times[outer], replace(reading.table, cells={}).take(outer))],
     )
 
 

@@ -27,6 +27,7 @@ _LONGEST_YEARS = 10_000
 _DURATIONS = ("1s", "5s", "15s", "1min", "5min", "15min", "1h", "6h", "1d", "1w", "1mo", "1y")
 _PAIRS_PER_NODE = 1.5
 _LEAST_WINDOWS = 100
+BEFORE_ORIGIN = "every event lies before the origin; choose an earlier one"
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,16 @@ class Grid:
         if origin is None:
             return cls.around(first, width, zone)
         return cls.starting_at(origin, width, zone)
+
+    def reaching_back_to(self, time: int) -> Self:
+        """The same windows, with an origin that is no later than `time`."""
+        if time >= self.origin or not isinstance(self.width, Duration):
+            return self
+        if size_of(self.width) > self.origin - time:
+            return self.around(time, self.width, self.zone)
+        guess = self._estimate(time, self.width) if self._calendar else self.number_of(time)
+        starts = self.times_of(np.arange(guess - 1, guess + 2))
+        return self.starting_at(int(starts[starts <= time][-1]), self.width, self.zone)
 
     @property
     def _calendar(self) -> Duration | None:
@@ -145,10 +156,10 @@ def windows_in(period: Any, width: Length) -> int:
     return length
 
 
-def count_windows(grid: Grid, last: Time) -> int:
-    count = grid.number_of(last) + 1
+def count_windows(grid: Grid, last: Time, first_window: int = 0) -> int:
+    count = grid.number_of(last) + 1 - first_window
     if count < 1:
-        raise InputError("every event lies before the origin; choose an earlier one")
+        raise InputError(BEFORE_ORIGIN)
     if count > _core.MAX_WINDOWS:
         raise InputError(
             f"the events span {count:,} windows, and the limit is {_core.MAX_WINDOWS:,}; "
@@ -181,7 +192,10 @@ def _months_later(clock: int, months: Array) -> Micros:
 
 def candidate_windows(reading: Reading) -> list[Length]:
     """Ascending."""
-    _, times = reading.on_axis(None)
+    reading = reading.on_axis(None)
+    times = np.asarray(reading.times)
+    for doubt in reading.doubts:
+        doubt.refuse()
     if times.dtype.kind == "M":
         return [parse_length(name, "window") for name in _DURATIONS]
     if (times == np.floor(times)).all():
@@ -200,7 +214,6 @@ def choose_grid(
     grids = [grid for grid in grids[:-1] if grid.number_of(last) < _core.MAX_WINDOWS] + grids[-1:]
     if len(grids) == 1:
         return grids[0]
-    events = events.take(events.times >= grids[-1].origin)
 
     def busy_windows(choice: int) -> tuple[int, Array]:
         numbers, [window_of] = factorize(grids[choice].locate(events.times))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from .._graph.graph import Graph
 from .._io.writing import check_output
+from .._table.ids import canonical_id
 from .._util.arrays import Array, Floats, frozen, objects
 from .._util.errors import InputError, check_count, optional
 from .._util.files import FilePath, replacing
@@ -104,8 +105,12 @@ def _as_networkx(graph: Graph, columns: dict[str, Array], onto: Any = None) -> A
     else:
         raise InputError(f"expected a networkx graph, not {type(onto).__name__}")
     listed = ids.to_public(objects(names)).tolist()
-    for name, cells in columns.items():
-        pairs = zip(listed, cells.tolist(), strict=True)
+    rows = {node: row for row, node in enumerate(listed)}
+    # The user's own graph may spell an address otherwise.
+    rows = {node: rows.get(node, rows.get(canonical_id(node), -1)) for node in result}
+    for name, column in columns.items():
+        cells = [*column.tolist(), None]
+        pairs = ((node, cells[row]) for node, row in rows.items())
         values = {node: cell for node, cell in pairs if cell is not None and cell == cell}
         networkx.set_node_attributes(result, values, name)
     return result

@@ -1,6 +1,5 @@
 """Finds the ends and weights of edges in pairs, arrays, tables and adjacency matrices."""
 
-from dataclasses import replace
 from os import PathLike
 from typing import Any
 
@@ -44,6 +43,9 @@ class Network:
     def _contents(self) -> str:
         raise NotImplementedError
 
+    def _with_remarks(self, *clauses: str) -> str:
+        return "; ".join([*clauses, *self._provenance.remarks])
+
     def _counted(self, count: int, noun: str) -> str:
         return counted(count, f"{'directed' if self._directed else 'undirected'} {noun}")
 
@@ -68,22 +70,30 @@ class EdgeSource(Network):
         is_two_sided = reading.table.is_two_sided or (reading.table.is_file and len(spaces) > 1)
         self._directed = check_flag("directed", directed)
         self._bipartite = is_two_sided if bipartite is None else check_flag("bipartite", bipartite)
-        self._reading, self._provenance = reading.certain(), reading.provenance
+        self._reading = reading.certain()
+        self._provenance = self._reading.provenance
+
+    def _read_again(self, weights: Any, options: dict[str, Any]) -> Reading:
+        """Only if the options or the weights differ."""
+        reading = self._reading
+        if (schema := reading.schema.with_options(**options)) == reading.schema and weights is None:
+            return reading
+        return Reading.of(reading.given, schema, weights).certain()
 
 
-def edge_rows(edges: Any, weights: Any, *, is_one_way: bool) -> Reading:
+def edge_rows(edges: Any, weights: Any, options: dict[str, Any], *, is_one_way: bool) -> Reading:
+    """`options` are those of a schema."""
     if isinstance(edges, EdgeSource):
-        reading = edges._reading
-        if weights is not None:
-            reading = Reading.of(reading.table, replace(reading.schema, time=False), weights)
-        return reading.certain()
+        # A graph adds up what `by` keeps apart.
+        is_split = len(edges._reading.schema.currencies) > 1
+        return edges._read_again(weights, options | {"by": False if is_split else None})
     if is_sparse(edges):
         if weights is not None and weights is not False:
             raise InputError("a matrix holds its own weights; leave out weights=")
         edges = _matrix_columns(edges, is_one_way=is_one_way)
     table = as_table(edges, "edges") or as_table(_pair_columns(edges), "edges")
     assert table is not None
-    return Reading.of(table, Schema(time=False), weights).certain()
+    return Reading.of(table, Schema(time=False).with_options(**options), weights).certain()
 
 
 def vary(weights: Floats | None) -> bool:

@@ -13,12 +13,12 @@ from .._util.errors import InputError, check_flag
 from .._util.jobs import current_job
 from .._util.words import counted, describe_cleaning
 from .attributes.amounts import attribute_amounts
-from .attributes.fields import RowMap
+from .attributes.fields import RowMap, Sentinels
 from .attributes.inference import typed_fields
 from .attributes.tokens import Tokens
 from .edges import EdgeSource, Network, edge_rows, is_symmetric, side_of_square, vary
 from .ids import NodeIds
-from .libraries import library_parts
+from .libraries import WHOLE_GRAPH, library_parts
 from .nodes import biadjacency_nodes, join
 
 
@@ -27,6 +27,9 @@ class Aggregate(Network):
 
     _ids: NodeIds
     _core: Any
+
+    def _with_remarks(self, *clauses: str) -> str:
+        return super()._with_remarks(*clauses, *self._ids.remarks)
 
     @property
     def nodes(self) -> Array:
@@ -78,6 +81,8 @@ class Graph(Aggregate):
     types
         ``"category"``, ``"numeric"``, ``"bag"`` or ``"ignore"``, for all attributes or as a
         mapping from their names. By default each type follows from the content.
+    **options
+        How a table of edges is read, as in `GraphSeries`.
 
     Examples
     --------
@@ -99,19 +104,22 @@ class Graph(Aggregate):
         bipartite: bool | None = None,
         missing: Any = None,
         types: str | Mapping[Any, str] | None = None,
+        **options: Any,
     ) -> None:
         self._take_shape(edges, directed, bipartite, is_directed=False)
         size, bipartite = None, self._bipartite
         if (parts := library_parts(edges, weights, bipartite=bipartite)) is not None:
             edges, attributes, nodes = parts.with_own(attributes, nodes)
+            options = WHOLE_GRAPH | options
         if bipartite and is_sparse(edges):
             nodes = biadjacency_nodes(edges, nodes)
         elif is_sparse(edges):
             size = side_of_square(edges)
-        rows = edge_rows(edges, weights, is_one_way=self._directed or bipartite)
+        rows = edge_rows(edges, weights, options, is_one_way=self._directed or bipartite)
+        self._provenance = rows.provenance
         joined = join(rows, nodes, attributes, matrix_size=size, bipartite=bipartite)
         self._ids = joined.ids
-        fields = typed_fields(joined.attributes, missing, types)
+        fields = typed_fields(joined.attributes, Sentinels(missing, rows.schema.verbatim), types)
         table = None if joined.described is None else joined.described.table
         described = RowMap(joined.node_of_row, self._ids, table)
         self._tokens = Tokens(fields, described)
@@ -178,7 +186,7 @@ class Graph(Aggregate):
                 notes.append(f"{counted(self._undescribed, 'node')} without a row of attributes")
         if self._unlinked:
             notes.append(f"{counted(self._unlinked, 'node')} in no edge")
-        return "; ".join([", ".join(sizes), *notes])
+        return self._with_remarks(", ".join(sizes), *notes)
 
 
 def as_graph(graph: Any, **options: Any) -> Graph:
@@ -201,7 +209,7 @@ def as_graph(graph: Any, **options: Any) -> Graph:
     options.setdefault("directed", parts.directed)
     own = options.pop("attributes", None), options.pop("nodes", None)
     edges, attributes, nodes = parts.with_own(*own)
-    return Graph(edges, attributes, nodes=nodes, **options)
+    return Graph(edges, attributes, nodes=nodes, **WHOLE_GRAPH | options)
 
 
 def renumbered(graph: Graph, numbers: Codes, count: int) -> _core.Graph:

@@ -1,6 +1,7 @@
 """The user's node ids, and the core's numbers for them."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,8 +13,10 @@ from numpy.typing import NDArray
 
 from .._table.columns import Column, as_column
 from .._table.factorize import factorize, sort_key
+from .._table.ids import as_integer, canonical_id
 from .._util.arrays import Array, Codes, Scalar, frozen
 from .._util.errors import InputError
+from .._util.words import some
 
 SIDES = ("source", "target")
 
@@ -82,6 +85,7 @@ class NodeIds:
         parts = parts if side is None else [parts[SIDES.index(side)]]
         labels = factorize(as_column([label], "node"))[0].tolist()
         found = [place for label in labels for place in self._search(label, parts)]
+        found = found or [at for own in labels for at in self._search(canonical_id(own), parts)]
         if len(found) > 1:
             raise InputError(f"{node!r} is on both sides; say which, as in {('target', node)!r}")
         if not found:
@@ -96,6 +100,18 @@ class NodeIds:
             place = bisect_left(self.ascending, key, part.start, part.stop, key=sort_key)
             if place < part.stop and self.ascending.item(place) == spelling:
                 yield place
+
+    @cached_property
+    def remarks(self) -> list[str]:
+        """On ids that differ only in letter case, which may or may not be the same."""
+        twins: list[str] = []
+        for part in self._parts() if self.ascending.dtype == object else []:
+            texts = [own for own in self.ascending[part.start : part.stop] if type(own) is str]
+            if (whole := "".join(texts)) not in (whole.lower(), whole.upper()):
+                counts = Counter(map(str.lower, texts))
+                twins += [own for own in texts if counts[own.lower()] > 1]
+        pair = some([own for own in twins if own.lower() == twins[0].lower()])
+        return [f"{len(twins):,} ids differ only in case and are kept apart ({pair})"] * bool(twins)
 
     def names(self, numbers: Array) -> list[Any]:
         """The ids of these nodes. One that both sides have comes as ``(side, id)``."""
@@ -118,10 +134,3 @@ def side_and_id(node: Any) -> tuple[str | None, Any]:
 
 def _unknown(node: Any) -> InputError:
     return InputError(f"there is no node {node!r} in the graph")
-
-
-def as_integer(text: str) -> int | None:
-    """The integer that is spelled exactly so: "7" is one, and "007" is not."""
-    digits = text.removeprefix("-")
-    is_plain = digits.isdecimal() and len(digits) < 100 and str(int(text)) == text
-    return int(text) if is_plain else None

@@ -12,6 +12,9 @@ from .._util.errors import InputError, optional
 from .edges import check_node_count
 from .nodes import Described, listing_of
 
+WHOLE_GRAPH: dict[str, Any] = {"missing_ids": ()}
+"""The options for a graph that lists its own nodes, any of which may be called "-"."""
+
 
 class GraphParts(NamedTuple):
     """The arguments of `Graph` that a whole graph brings with it."""

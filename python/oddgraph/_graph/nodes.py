@@ -9,8 +9,9 @@ import numpy as np
 
 from .._table.columns import Column, as_column, is_sparse
 from .._table.factorize import MISSING, factorize
+from .._table.ids import canonical_ids, id_column
 from .._table.reading import Reading
-from .._table.table import Table, as_table, id_column
+from .._table.table import Table, as_table
 from .._util.arrays import Array, Codes, objects
 from .._util.errors import InputError, is_integer
 from .._util.words import some
@@ -53,9 +54,9 @@ def join(
     listing, described, attributes = _listings(edges, nodes, attributes, matrix_size)
     listings = [item for item in (listing, described) if item is not None]
     columns = [id_column(item.table, item.name) for item in listings]
+    columns = columns if edges.schema.verbatim else list(map(canonical_ids, columns))
     if matrix_size is None:
-        labels, [*listed, tails, heads] = factorize(*columns, *edges.ends())
-        edges.refuse_ends(tails == MISSING, heads == MISSING)
+        labels, [*listed, tails, heads] = factorize(*columns, *edges.ends)
     else:
         labels, listed = factorize(*columns)
         if len(listed[0]) != matrix_size:
@@ -64,7 +65,7 @@ def join(
             )
         if len(np.unique(listed[0])) < matrix_size:
             raise InputError("nodes lists an id twice, but each row of a matrix needs its own")
-        tails, heads = (listed[0][np.asarray(end)] for end in edges.ends())
+        tails, heads = (listed[0][np.asarray(end)] for end in edges.ends)
     for item, codes in zip(listings, listed, strict=True):
         item.table.refuse(item.name, codes == MISSING, "every node needs an id")
         _require_overlap(item, codes, labels, edges, tails, heads)
@@ -160,7 +161,9 @@ def _guess_ids(table: Table, edges: Reading) -> tuple[Listing, Table] | None:
     index = _pandas_index(table)
     positions = np.arange(table.rows) if index is None else index.to_numpy()
     if table.names:
-        _, [first, by_position, *ends] = factorize(table[table.names[0]], positions, *edges.ends())
+        _, [first, by_position, *ends] = factorize(
+            canonical_ids(table[table.names[0]]), positions, *edges.ends
+        )
         linked = np.concatenate(ends)
         is_distinct = len(np.unique(first)) == table.rows
         if is_distinct and np.isin(linked, first).sum() >= max(

@@ -12,16 +12,25 @@ import numpy as np
 from .. import _core
 from .._table.columns import Text
 from .._table.dates import CLOCK_TIME, parse_dates
-from .._table.names import USUAL_NAMES, usual_name, without_neo4j_type
+from .._table.names import is_known, without_neo4j_type
 from .._table.numbers import parse_numbers
 from .._table.times import LARGEST_STEP
-from .._util.words import counted
+from .._util.words import counted, some
 from .request import Request
 
 # In order of preference. A space stands for any run of spaces and tabs.
 DELIMITERS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 _SAMPLE = 60
 _COMMENT = re.compile(r"([#%])[#%]*(\s|$)")
+_FIELDS = re.compile(r"#fields:?[ \t]+(.*\S)\s*", re.IGNORECASE)
+_MATRIX = (
+    "this looks like an adjacency matrix; save it as pairs of ids or as Matrix Market, "
+    "or pass it to oddgraph.as_graph as a scipy sparse matrix"
+)
+_ADJACENCY_LIST = (
+    "this looks like an adjacency list, with a node's neighbours on its line; save it as pairs "
+    "of ids, or choose two columns with the source and target options"
+)
 _NUMBERS_ONLY = re.compile(r"[-+.\deE\s]*")
 
 
@@ -48,33 +57,78 @@ class Layout:
     roles: dict[str, Hashable] = field(default_factory=dict)
     comments: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    has_directives: bool = False
+    """Whether every line that starts with # is one, as in the logs of Zeek and the W3C."""
+    quotes: bool | None = None
+    refusal: str | None = None
+    """Why this is no table that can be read."""
 
 
 def find_layout(lines: list[str], request: Request, delimiter: str | None) -> Layout | None:
     """None if there is no row at all."""
+    if (declared_layout := _declared_layout(lines, request)) is not None:
+        return declared_layout
     above = list(takewhile(lambda line: not line.strip() or _COMMENT.match(line), lines))
     start, comments = len(above), [line for line in above if line.strip()]
     if declared := re.fullmatch(r'"?sep=([ -~\t])"?\s*', "".join(lines[start : start + 1])):
         delimiter, start = declared[1], start + 1
     delimiter = delimiter or _delimiter(lines, start, request)
-    if not (rows := _rows(lines, start, delimiter)):
+    if not (rows := _rows(lines, start, delimiter, request)):
         return None
     layout = _table_in(rows, request, delimiter)
     if comments and not layout.has_header and request.header is None:
         # SNAP names the columns in its last comment.
-        for named in _rows([comments[-1].lstrip("#% ")], 0, delimiter):
+        for named in _rows([comments[-1].lstrip("#% ")], 0, delimiter, request):
             if len(named.cells) == len(layout.names) and request.is_header(named.cells):
-                layout = replace(
-                    layout, names=named.cells, has_header=True, is_guess=False, roles={}
-                )
+                layout = Layout(delimiter, layout.first_line, named.cells, notes=layout.notes)
     notes = [f"{counted(len(comments), 'comment line')} skipped"] if comments else []
     notes += layout.notes + ([] if layout.has_header else ["no header"])
-    return replace(layout, comments=comments, notes=notes)
+    if request.kind != "nodes" and _is_matrix([row.cells for row in rows], layout, request):
+        layout = replace(layout, refusal=_MATRIX)
+    return replace(layout, comments=comments, notes=notes, quotes=request.quotes)
 
 
-def _rows(lines: list[str], start: int, delimiter: str) -> list[Row]:
-    rows = _core.first_rows("".join(lines[start:]), delimiter, _SAMPLE)
+def _declared_layout(lines: list[str], request: Request) -> Layout | None:
+    """By a line of #fields."""
+    above = list(takewhile(lambda line: line.startswith("#") or not line.strip(), lines))
+    if not (declared := [found[1] for found in map(_FIELDS.fullmatch, above) if found]):
+        return None
+    delimiter = next((mark for mark in "\t," if mark in declared[-1]), " ")
+    names = [name.strip() for name in declared[-1].split(delimiter) if name]
+    if delimiter == " " and "\t" in "".join(lines[len(above) : len(above) + 1]):
+        delimiter = "\t"
+    # Zeek quotes nothing, and what an attacker sends may start with a quote.
+    quotes = False if request.quotes is None and delimiter == "\t" else request.quotes
+    layout = Layout(delimiter, len(above), names, comments=["#"], notes=["names from #fields"])
+    return replace(layout, has_directives=True, quotes=quotes)
+
+
+def _rows(lines: list[str], start: int, delimiter: str, request: Request) -> list[Row]:
+    rows = _core.first_rows("".join(lines[start:]), delimiter, request.quotes is not False, _SAMPLE)
     return [Row(start + line, start + end, cells) for line, end, cells in rows]
+
+
+def _is_matrix(rows: list[list[str]], layout: Layout, request: Request) -> bool:
+    """Its rows and columns have the same labels, or it has none and is a square of numbers."""
+    if "source" in request.chosen or request.is_header(layout.names) or len(rows) < 3:
+        return False
+    labels = [row[0] for row in rows[1:]]
+    # R leaves out the corner.
+    for top in rows[0][1:], rows[0]:
+        if (
+            top[: len(labels)] == labels
+            and len(rows[1]) == len(top) + 1 > 3
+            and len(set(top)) == len(top)
+        ):
+            return len(top) == len(labels) or len(rows) == _SAMPLE
+    width = len(rows[0])
+    is_square = width == len(rows) or width > len(rows) == _SAMPLE
+    if not is_square or any(len(row) != width for row in rows):
+        return False
+    values = parse_numbers(Text(_core.Cells([cell for row in rows for cell in row]))).values
+    values = values.reshape(len(rows), width)
+    is_plain = np.isin(values, (0, 1)).all() or not values.diagonal().any()
+    return not np.isnan(values).any() and bool(width > 4 or is_plain)
 
 
 def _usual_width(rows: list[Row]) -> tuple[float, int]:
@@ -86,7 +140,7 @@ def _usual_width(rows: list[Row]) -> tuple[float, int]:
 
 def _delimiter(lines: list[str], start: int, request: Request) -> str:
     def merit(delimiter: str) -> tuple[bool, float, int]:
-        rows = _rows(lines, start, delimiter)
+        rows = _rows(lines, start, delimiter, request)
         is_named = any(len(row.cells) > 1 and request.is_header(row.cells) for row in rows)
         return is_named, *_usual_width(rows)
 
@@ -122,9 +176,7 @@ def _table_in(rows: list[Row], request: Request, delimiter: str) -> Layout:
         (i for i in wide[:3] if all(rows[i].cells[1 : min(used, width)])), (wide or [0])[0]
     )
     cells = [row.cells for row in rows[first:]]
-    has_usual_name = any(
-        usual_name([c for c in cells[0] if len(c) > 1], role) for role in USUAL_NAMES
-    )
+    has_usual_name = any(len(cell) > 1 and is_known(cell) for cell in cells[0])
     if request.header is not None:
         verdict: bool | None = not request.header
     else:
@@ -139,10 +191,10 @@ def _table_in(rows: list[Row], request: Request, delimiter: str) -> Layout:
     # Without a header below it, only a line of prose can be told from a broken row.
     titles = len(list(takewhile(_is_prose, rows[:first])))
     names = [f"column {position}" for position in range(1, min(used, width) + 1)]
-    roles = _roles_by_position(cells, len(names), request.kind)
+    roles, refusal = _roles_by_position(cells, len(names), request)
     by_name: dict[str, Hashable] = {role: names[position] for role, position in roles.items()}
-    first_line, notes = rows[titles].line, _titles(titles)
-    return Layout(delimiter, first_line, names, False, verdict is None, by_name, notes=notes)
+    layout = Layout(delimiter, rows[titles].line, names, False, verdict is None, by_name)
+    return replace(layout, notes=_titles(titles), refusal=refusal)
 
 
 def _is_prose(row: Row) -> bool:
@@ -212,32 +264,50 @@ def _is_data(rows: list[list[str]], request: Request) -> bool | None:
     return None
 
 
-def _roles_by_position(rows: list[list[str]], width: int, kind: str) -> dict[str, int]:
-    """As in SNAP and KONECT: source, target, weight, time. A date is the time wherever it is."""
-    if kind == "nodes" or width < 2:
-        return {"id": 0}
-    contents = [_content(_column(rows, position)) for position in range(width)]
-    roles = {
-        role: contents.index(c)
-        for role, c in [("time", "date"), ("clock", "clock")]
-        if c in contents
-    }
-    free = [position for position in range(width) if position not in roles.values()]
+def _roles_by_position(
+    rows: list[list[str]], width: int, request: Request
+) -> tuple[dict[str, int], str | None]:
+    """As in SNAP and KONECT: source, target, weight, time. A date is the time wherever it is.
+
+    With why that cannot be trusted, if the user must say more.
+    """
+    if request.kind == "nodes" or width < 2:
+        return {"id": 0}, None
+    numbers = {role: str(name).removeprefix("column ") for role, name in request.chosen.items()}
+    roles = {role: int(number) - 1 for role, number in numbers.items() if number.isdecimal()}
+    chosen, contents = set(roles), [_content(_column(rows, position)) for position in range(width)]
+
+    def free(*kinds: str) -> list[int]:
+        unused = (position for position in range(width) if position not in roles.values())
+        return [position for position in unused if not kinds or contents[position] in kinds]
 
     def is_unix(position: int) -> bool:
         values = parse_numbers(Text(_core.Cells(_column(rows, position)))).values
-        return contents[position] == "number" and bool((values > LARGEST_STEP).all())
+        return bool((values > LARGEST_STEP).all())
 
-    stamps = [position for position in free if is_unix(position)]
-    numbers = [position for position in free[2:] if contents[position] == "number"]
-    times = [p for p in stamps if p in numbers] or (
-        stamps == [0] and width > 2 and kind == "events" and [0]
-    )
-    times = times or (numbers if kind == "events" else [])
-    if "time" not in roles and times:
-        roles["time"] = times[-1]
-        free.remove(times[-1])
-    roles |= dict(zip(("source", "target"), free, strict=False))
-    if len(free) == 3 and contents[free[2]] == "number":
-        roles["weight"] = free[2]
-    return roles
+    if "time" not in roles and free("date"):
+        roles |= dict(zip(("time", "clock"), free("date")[:1] + free("clock"), strict=False))
+    is_wide, is_log = width - ("clock" in roles) > 4, request.kind == "events"
+    ends = [role for role in ("source", "target") if role not in roles]
+    if "time" not in roles:
+        stamps, later = list(filter(is_unix, free("number"))), free()[len(ends) :]
+        times = [position for position in stamps if position in later]
+        times = times or (stamps if stamps == [0] and width > 2 and is_log else [])
+        times = times or [own for own in later if own in free("number") and is_log]
+        roles |= {"time": times[-1]} if times else {}
+    roles |= dict(zip(ends, free(), strict=False))
+    if len(rest := free()) == 1 and free("number") and not is_wide:
+        roles.setdefault("weight", rest[0])
+
+    needed = ["source", "target", *["time"] * (is_log and request.schema.time is not False)]
+    if is_wide and not chosen.issuperset(needed):
+        return roles, (
+            f"it has {width} columns and no header, which is too many to guess; give the "
+            f"{' and '.join(needed)} options the numbers of their columns, such as source='4' "
+            f"(--source 4). Its first row is {some(rows[0], 12)}"
+        )
+    ids = {cell for position in (0, 1) for cell in _column(rows, position)}
+    for cells in (_column(rows, position) for position in free("text") if not chosen):
+        if 2 * sum(cell in ids for cell in cells) >= len(cells) > 0:
+            return roles, _ADJACENCY_LIST
+    return roles, None

@@ -1,12 +1,13 @@
 """What the caller wants from a table, which decides its header and the columns to load."""
 
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from .._table.columns import Dialect
-from .._table.names import usual_name
-from .._table.schema import Schema
+from .._table.names import tails, usual_names
+from .._table.roles import candidates, end_candidates
+from .._table.schema import ROLES, Schema
 from .._table.table import Table
 from .._util.errors import check_flag
 
@@ -21,14 +22,24 @@ class Request:
     schema: Schema
     header: bool | None = None
     sheet: str | None = None
+    quotes: bool | None = None
     keeps_rows: bool = False
     """Whether to load the columns that play no role. Events then need no times."""
     id: str | None = None
     is_node: Callable[[str], bool] = _is_no_node
+    more_names: tuple[str, ...] = ()
+    """Of columns that come from elsewhere than the file."""
+    may_be_empty: bool = False
 
     def __post_init__(self) -> None:
-        if self.header is not None:
-            check_flag("header", self.header)
+        for name, value in ("header", self.header), ("quotes", self.quotes):
+            if value is not None:
+                check_flag(name, value)
+
+    @property
+    def skips_bad_rows(self) -> bool:
+        """A node without its row would pass for one without attributes."""
+        return self.schema.skip_bad_rows and self.kind != "nodes"
 
     @property
     def chosen(self) -> dict[str, Any]:
@@ -50,17 +61,27 @@ class Request:
             chosen = self.chosen.get(role)
             if isinstance(chosen, str):
                 return chosen in cells and not chosen.isdecimal()
-            return usual_name(words, role) is not None
+            return bool(usual_names(words, role))
 
         return has("id") if self.kind == "nodes" else has("source") and has("target")
 
+    def may_want(self, name: str) -> bool:
+        """Whether a column could play a role, whatever others there are."""
+        if self.kind == "nodes" or self.keeps_rows:
+            return True
+        roles = (role for role in ROLES if getattr(self.schema, role) is not False)
+        return name in self.chosen.values() or any(usual_names(tails(name), own) for own in roles)
+
     def select(self, outline: Table) -> tuple[list[Hashable], list[Hashable]]:
-        """The columns to factorize together as ids, and the others that matter."""
+        """The columns to factorize together as ids, and the others that may matter."""
         if self.kind == "nodes":
             return [], outline.names
-        schema = self.schema.bound_to(outline)
-        if self.kind == "events" and not self.keeps_rows:
-            outline.require("time", schema.time)
-        wanted = outline.names if self.keeps_rows else schema.columns.values()
-        ends = [schema.source, schema.target]
-        return ends, [name for name in outline.names if name in wanted and name not in ends]
+        named = replace(outline, names=[*outline.names, *self.more_names])
+        pairs = end_candidates(named, self.schema)
+        found = {role: candidates(named, self.schema, role) for role in ROLES[2:]}
+        if self.kind == "events" and not (self.keeps_rows or found["time"]):
+            named.require("time")
+        wanted = {name for names in [*pairs, *found.values()] for name in names}
+        ends = [name for name in pairs[0] if len(pairs) == 1 and name in outline.names]
+        others = (name for name in outline.names if self.keeps_rows or name in wanted)
+        return ends, [name for name in others if name not in ends]

@@ -2,8 +2,11 @@
 
 import csv
 import io
+import re
 from dataclasses import replace
 from typing import Any
+
+import numpy as np
 
 from .._table.table import Table
 from .._util.errors import optional
@@ -12,6 +15,7 @@ from .data_file import DataFile
 from .delimited import read_delimited
 from .request import Request
 
+_BREAK = re.compile(r"\r\n?|\n")
 _USUAL_SHEETS = {
     "edges": ("edges", "links"),
     "events": ("events", "edges", "links"),
@@ -50,13 +54,27 @@ def read_spreadsheet(file: DataFile, request: Request) -> Table:
             file.fail(f"it has the sheets {some(candidates, 12)}; choose one with the sheet option")
         if not candidates:
             file.fail("the sheet is empty")
-        text = io.StringIO()
         rows = sheets[candidates[0]].to_python(skip_empty_area=False)
     first = min(next((i for i, cell in enumerate(row) if cell != ""), len(row)) for row in rows)
-    csv.writer(text).writerows(map(_spelled, row[first:]) for row in rows)
-    content, notes = text.getvalue().encode(), (f"sheet {candidates[0]!r}",)
-    return read_delimited(
-        replace(file, content=content, compression=None, notes=notes), request, ","
+    rows = [row[first:] for row in rows]
+    csv.writer(text := io.StringIO()).writerows(map(_spelled, row) for row in rows)
+    notes = (f"sheet {candidates[0]!r}",)
+    as_csv = DataFile(file.origin, file.path, text.getvalue().encode(), notes=notes)
+    return _with_numbers_marked(read_delimited(as_csv, replace(request, quotes=True), ","), rows)
+
+
+def _with_numbers_marked(table: Table, rows: list[list[Any]]) -> Table:
+    """Also numbers the rows as the sheet does, where a cell's line breaks start no new one."""
+    heights = [1 + sum(len(_BREAK.findall(c)) for c in row if type(c) is str) for row in rows]
+    lines = table.row_numbers(np.arange(table.rows)) - 1
+    places = np.cumsum(heights).searchsorted(lines, "right")
+    cells = dict(table.cells)
+    for position, name in enumerate(table.by_position):
+        if name in cells and table.by_position.index(name) == position:
+            is_number = np.array([type(rows[row][position]) is float for row in places], np.bool_)
+            cells[name] = replace(cells[name], is_number=is_number)
+    return replace(
+        table, cells=cells, first_row=1, skips=list(enumerate(places - np.arange(table.rows)))
     )
 
 

@@ -1,7 +1,7 @@
 """One column of input, from whichever library or file it came."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from importlib.util import find_spec
@@ -40,6 +40,8 @@ class Text:
     dialect: Dialect = Dialect()
     codes: Codes | None = None
     """If the column is factorized already, each row's place among `cells`, which then ascend."""
+    is_number: Array | None = None
+    """The rows that a workbook or JSON held as numbers. Their decimal mark is a point."""
 
     @classmethod
     def from_arrow(cls, table: Any, dialect: Dialect | None = None) -> Self:
@@ -49,7 +51,7 @@ class Text:
         return len(self.cells if self.codes is None else self.codes)
 
     def head(self, count: int) -> "Text":
-        return Text(self.cells.head(count), self.dialect)
+        return as_text(take(self, np.arange(min(count, len(self)))))
 
     def cell(self, row: int) -> str:
         place = row if self.codes is None else int(self.codes[row])
@@ -85,7 +87,30 @@ def take(column: Column, rows: Array) -> Column:
     if not isinstance(column, Text):
         return column[rows]
     places = rows if column.codes is None else column.codes[rows]
-    return Text(column.cells.take(plain(places, np.uint32)), column.dialect)
+    is_number = None if column.is_number is None else column.is_number[rows]
+    return Text(column.cells.take(plain(places, np.uint32)), column.dialect, None, is_number)
+
+
+def concatenated(columns: Sequence[Column]) -> Column:
+    """Columns of different types become text, unless they hold lists."""
+    arrays = [column for column in columns if not isinstance(column, Text)]
+    kinds = {(type(own), own.dtype.kind.replace("i", "f")) for own in arrays}
+    if len(arrays) == len(columns) and len(kinds) == 1:
+        return np.concatenate(arrays).view(type(arrays[0]))
+    if any(own.dtype == object for own in arrays):
+        return np.concatenate([as_array(column).astype(object) for column in columns])
+    texts = list(map(as_text, columns))
+    cells = _core.Cells.concatenated([text.cells for text in texts])
+    masks = [np.zeros(len(t), np.bool_) if t.is_number is None else t.is_number for t in texts]
+    return Text(cells, texts[0].dialect, None, np.concatenate(masks))
+
+
+def in_core_if_text(values: Array) -> Column:
+    """The core compares text several times as fast as Python does."""
+    with suppress(TypeError, UnicodeError):
+        if values.dtype == object:
+            return Text(_core.Cells(values.tolist()))
+    return values
 
 
 def as_array(column: Column) -> Array:
@@ -99,12 +124,18 @@ def as_text(column: Column) -> Text:
     """With a cell for each row."""
     if isinstance(column, Text):
         cells = column.cells if column.codes is None else column.cells.take(column.codes)
-        return Text(cells, column.dialect)
+        return Text(cells, column.dialect, None, column.is_number)
     if column.dtype.kind == "M":
         zone: Any = "UTC" if isinstance(column, Instants) else "naive"
         return Text(_core.Cells(np.datetime_as_string(column, timezone=zone).tolist()))
-    spelled = ("" if cell is None else str(cell) for cell in column.tolist())
-    return Text(_core.Cells([text.encode(errors="replace").decode() for text in spelled]))
+    values = column.tolist()
+    is_float = np.array([isinstance(cell, float) for cell in values], np.bool_)
+    spelled = (
+        "" if cell is None or (floats and cell != cell) else str(cell)
+        for cell, floats in zip(values, is_float, strict=True)
+    )
+    cells = _core.Cells([text.encode(errors="replace").decode() for text in spelled])
+    return Text(cells, is_number=is_float)
 
 
 def _from_list(values: list[Any]) -> Array:
@@ -143,7 +174,7 @@ def _from_series(series: "nw.Series[Any]") -> Column:
         is_pandas and (series.to_native().dtype == object or find_spec("pyarrow") is None)
     ):
         return Text.from_arrow(nw.maybe_reset_index(series.alias("cell")).to_frame())
-    is_exact = dtype.is_integer() or dtype == nw.Boolean
+    is_exact = (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)) or dtype == nw.Boolean
     if dtype.is_float() or dtype.is_temporal() or (is_exact and not series.null_count()):
         return series.to_numpy()
     cells = objects(series.to_list())

@@ -12,18 +12,17 @@ from .columns import Text
 from .table import Doubt, Table
 
 # The core's flags for how a cell was written.
-_BAD, _EMPTY, _ZONED, _ORDERED = 1, 2, 4, 8
+_BAD, _EMPTY, _ZONED, _ORDERED, _NAMES_ZONE = 1, 2, 4, 8, 16
 
 DATE_ORDERS = ("day", "month", "year")
 """What may come first in 01/02/03."""
-DATE_REMEDY = "write times as 2024-12-31 23:59:00, or as numbers"
 CLOCK_TIME = re.compile(r"\d\d?:\d\d.*")
 _SAMPLE = 1000
 
 
 class Dates(NamedTuple):
     micros: Array
-    """Since 1970: in UTC where a cell names its zone, and otherwise on its own clock."""
+    """Since 1970: in UTC where a cell gives its offset, and otherwise on its own clock."""
     forms: Array
     orders: tuple[str, ...]
     """Those that fit the column. The first gave the values."""
@@ -37,6 +36,10 @@ class Dates(NamedTuple):
     @property
     def is_zoned(self) -> Array:
         return (self.forms & _ZONED).astype(np.bool_)
+
+    @property
+    def names_zone(self) -> Array:
+        return (self.forms & _NAMES_ZONE).astype(np.bool_)
 
     def doubts(self, table: Table, name: Hashable) -> list[Doubt]:
         if self.is_doubtful is None:
@@ -74,13 +77,5 @@ def parse_dates(text: Text, orders: tuple[str, ...] = DATE_ORDERS) -> Dates:
     return best._replace(orders=orders, is_doubtful=differs if differs.any() else None)
 
 
-def digit_dates(numbers: Array) -> tuple[Array, Array]:
-    """20241231 and 20241231235900 as microseconds since 1970, and which numbers are such dates."""
-    stamps = np.where(numbers < 10**8, numbers.clip(0, 10**8) * 10**6, numbers.clip(0, 10**14))
-    day, clock = np.divmod(stamps.astype(np.int64), 10**6)
-    year, month, hour, minute = day // 10**4, day // 100 % 100, clock // 10**4, clock // 100 % 100
-    months = ((year - 1970) * 12 + month - 1).astype("M8[M]")
-    days = months.astype("M8[D]") + (day % 100 - 1)
-    is_date = (year >= 1900) & (year < 2200) & (month >= 1) & (month <= 12) & (numbers % 1 == 0)
-    is_date &= (days.astype("M8[M]") == months) & (hour < 24) & (minute < 60) & (clock % 100 < 60)
-    return (days.view(np.int64) * 86_400 + hour * 3600 + minute * 60 + clock % 100) * 10**6, is_date
+def parse_formatted(text: Text, time_format: str) -> Dates:
+    return Dates(*text.cells.formatted_dates(time_format, current_job()), DATE_ORDERS)

@@ -21,26 +21,30 @@ def factorize(*columns: Column) -> tuple[Array, list[Codes]]:
     None, NaN and empty text get `MISSING`. 7, 7.0 and "7" are one value, spelled as in the first
     column if that has it.
     """
+    labels, codes = factorize_in_core(*columns)
+    return objects(labels.cells.to_list()) if isinstance(labels, Text) else labels, codes
+
+
+def factorize_in_core(*columns: Column) -> tuple[Column, list[Codes]]:
+    """The same, but text stays in the core."""
     texts = [column for column in columns if isinstance(column, Text)]
     if len(texts) == len(columns):
         return _factorize_text(texts)
-    integers = [plain(column, np.int64) for column in columns if _fits_int64(column)]
+    integers = [plain(column, np.int64) for column in columns if fits_int64(column)]
     if len(integers) == len(columns):
         return _core.factorize_integers(integers, current_job())
     return _factorize_objects([_split(column) for column in columns])
 
 
-def _factorize_text(columns: list[Text]) -> tuple[Array, list[Codes]]:
+def _factorize_text(columns: list[Text]) -> tuple[Text, list[Codes]]:
     distinct = list(dict.fromkeys(column.cells for column in columns))
     numbered = [column.codes for column in columns if column.codes is not None]
     if len(distinct) == 1 and len(numbered) == len(columns):
-        return objects(distinct[0].to_list()), numbered
+        return Text(distinct[0]), numbered
     labels, places = _core.factorize_text(distinct, current_job())
     own_places = [places[distinct.index(column.cells)] for column in columns]
     pairs = zip(columns, own_places, strict=True)
-    return objects(labels.to_list()), [
-        own if c.codes is None else recode(c.codes, own) for c, own in pairs
-    ]
+    return Text(labels), [own if c.codes is None else recode(c.codes, own) for c, own in pairs]
 
 
 def recode(codes: Codes, new_codes: Any) -> Codes:
@@ -55,7 +59,7 @@ def sort_key(value: Any) -> tuple[int, Any]:
     return (1, value) if isinstance(value, str) else (2, repr(value))
 
 
-def _fits_int64(column: Column) -> bool:
+def fits_int64(column: Column) -> bool:
     if isinstance(column, Text) or column.dtype.kind not in "iu":
         return False
     return np.can_cast(column.dtype, np.int64) or int(column.max(initial=0)) < 2**63
@@ -63,7 +67,7 @@ def _fits_int64(column: Column) -> bool:
 
 def _split(column: Column) -> tuple[list[Any], Codes]:
     """One column's distinct values in any order, and its codes."""
-    if isinstance(column, Text) or _fits_int64(column):
+    if isinstance(column, Text) or fits_int64(column):
         labels, [codes] = factorize(column)
         return labels.tolist(), codes
     cells = list(column) if column.dtype.kind in "mM" else column.tolist()

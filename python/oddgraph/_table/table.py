@@ -2,18 +2,21 @@
 
 from bisect import bisect_right
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 import numpy as np
 
 from .._util.arrays import Array
 from .._util.errors import InputError
-from .._util.words import some
-from .columns import NEVER_FRAMES, Column, Text, as_column, is_sparse, take
+from .._util.words import listed, some
+from .columns import NEVER_FRAMES, Column, as_column, is_sparse, take
 from .factorize import MISSING, factorize
-from .names import usual_name
+from .names import usual_names
+
+_MOST_LISTED = 30
 
 
 class Doubt(NamedTuple):
@@ -29,6 +32,19 @@ class Doubt(NamedTuple):
     def refuse(self) -> None:
         if not self.has_default:
             raise InputError(self.message)
+
+
+class BadRows(InputError):
+    """Rows that `skip_bad_rows` would leave out. The message is about the first."""
+
+    is_bad: Array
+
+
+class Unreadable(NamedTuple):
+    """Rows that could not be cut into cells, and stand in the table as empty ones."""
+
+    rows: Array
+    cause: str
 
 
 @dataclass(frozen=True)
@@ -51,19 +67,38 @@ class Table:
     files: tuple[Path, ...] = ()
     added: Mapping[Hashable, Column] = field(default_factory=dict)
     """Columns that are not among the user's cells."""
+    by_position: Sequence[Hashable] = ()
+    """The name of every column of a text file or a sheet, even those without one."""
+    unreadable: Unreadable | None = None
+    parts: Sequence[tuple[int, "Table"]] = ()
+    """If several files were joined, the first row of each, and its outline."""
+    taken: Array | None = None
+    """In a view of some rows, their positions among `cells`."""
 
     def __getitem__(self, name: Hashable) -> Column:
         if name in self.added:
             return self.added[name]
-        return as_column(self.cells[name], f"column {name!r} of {self.origin}")
+        column = as_column(self.cells[name], f"column {name!r} of {self.origin}")
+        return column if self.taken is None else take(column, self.taken)
+
+    def take(self, rows: Array) -> Self:
+        """A view. Its messages still give the rows of the input."""
+        added = {name: take(column, rows) for name, column in self.added.items()}
+        taken = rows if self.taken is None else self.taken[rows]
+        return replace(self, rows=len(rows), added=added, taken=taken)
 
     def find(self, role: str, chosen: Hashable | None = None) -> Hashable | None:
-        """The column that the user chose for a role, or else the one with a usual name."""
+        """The column that the user chose for a role, or else the one with the likeliest name."""
         if chosen is None:
-            return self.roles.get(role) if self.roles else usual_name(self.names, role)
-        if self.roles and isinstance(chosen, str) and chosen.isdecimal():
-            chosen = f"column {chosen}"
+            usual = [self.roles.get(role)] if self.roles else usual_names(self.names, role)
+            return next(iter(usual), None)
+        if isinstance(chosen, str) and chosen not in self.names:
+            by_number = {str(number): name for number, name in enumerate(self.by_position, 1)}
+            chosen = by_number.get(chosen, chosen)
         if not (isinstance(chosen, str | int | tuple) and chosen in self.names):
+            starts = f"{chosen}.", f"{chosen} (column"
+            if near := [name for name in self.names if str(name).startswith(starts)]:
+                self.fail(f"{chosen!r} is not one column; choose among {some(near, 12)}")
             self.fail(f"there is no column {chosen!r}; the columns are {some(self.names, 12)}")
         return chosen
 
@@ -86,7 +121,9 @@ class Table:
     def refuse(self, name: Hashable, is_bad: Array, remedy: str) -> None:
         """Raise for the first bad cell of a column, if there is one."""
         if is_bad.any():
-            raise InputError(self.complaint(name, is_bad, remedy))
+            error = BadRows(self.complaint(name, is_bad, remedy))
+            error.is_bad = is_bad
+            raise error
 
     def complaint(self, name: Hashable, is_bad: Array, remedy: str) -> str:
         row = int(np.argmax(is_bad))
@@ -94,14 +131,22 @@ class Table:
         cell = "is empty" if codes[0] == MISSING else f"has {labels.item(0)!r}"
         return f"{self.place(row)}: column {name!r} {cell}; {remedy}"
 
-    def describe(self, columns: Mapping[str, Hashable]) -> str:
-        roles = ", ".join(f"{role} is {name!r}" for role, name in columns.items() if name != role)
-        return f"{self.origin}: " + "; ".join(filter(None, [", ".join(self.notes), roles]))
+    def describe(self, columns: Mapping[str, Hashable], unused: Sequence[Hashable] = ()) -> str:
+        roles = ", ".join(f"{role} is {name!r}" for role, name in columns.items())
+        rest = f"not used: {listed(map(repr, unused), _MOST_LISTED)}" if unused else ""
+        return f"{self.origin}: " + "; ".join(filter(None, [", ".join(self.notes), roles, rest]))
 
     def place(self, row: int) -> str:
-        passed = bisect_right(self.skips, row, key=lambda skip: skip[0])
-        skipped = self.skips[passed - 1][1] if passed else 0
-        return f"{self.origin}, row {self.first_row + row + skipped}"
+        row = row if self.taken is None else int(self.taken[row])
+        if self.parts:
+            first, part = self.parts[bisect_right(self.parts, row, key=itemgetter(0)) - 1]
+            return part.place(row - first)
+        return f"{self.origin}, row {self.row_numbers(np.array(row))}"
+
+    def row_numbers(self, rows: Array) -> Array:
+        """As an editor shows them."""
+        firsts, skipped = np.array([(0, 0), *self.skips]).T
+        return np.asarray(self.first_row + rows + skipped[firsts.searchsorted(rows, "right") - 1])
 
 
 def as_table(value: Any, origin: str) -> Table | None:
@@ -133,12 +178,3 @@ def _frame_table(value: Any, origin: str) -> Table | None:
         frame = nw.from_arrow(value, backend="pyarrow")
     is_frame = isinstance(frame, nw.DataFrame)
     return Table(origin, frame.columns, frame.to_native(), len(frame)) if is_frame else None
-
-
-def id_column(table: Table, name: Hashable) -> Column:
-    column = table[name]
-    if not isinstance(column, Text) and column.dtype.kind == "f":
-        exact_below = 2.0 ** (np.finfo(column.dtype).nmant + 1)
-        remedy = "a float this large has lost digits, so pass ids as integers or text"
-        table.refuse(name, np.abs(column) >= exact_below, remedy)
-    return column

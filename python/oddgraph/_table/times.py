@@ -1,7 +1,8 @@
 """Instants, as microseconds since 1970 in UTC, and what the clocks of a time zone show at them."""
 
 from collections.abc import Callable
-from datetime import UTC, datetime, timedelta, tzinfo
+from contextlib import suppress
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -24,6 +25,10 @@ EARLIEST, LATEST = ((datetime(year, 1, 1) - _EPOCH) // _MICROSECOND for year in 
 
 # Larger plain numbers look like Unix times.
 LARGEST_STEP = 1e8
+# Hours from UTC. CST, IST, BST and the like mean different zones in different countries.
+_ABBREVIATIONS = {"UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3}
+_ABBREVIATIONS |= {"EST": -5, "EDT": -4, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
+_ABBREVIATIONS |= {"JST": 9, "KST": 9, "HKT": 8, "SGT": 8, "AEST": 10, "AEDT": 11, "SAST": 2}
 
 
 def time_zone(tz: str | tzinfo) -> tzinfo:
@@ -63,6 +68,27 @@ def from_clock(clock: Micros, zone: tzinfo) -> Micros:
     return clock - _offsets(clock, zone, lambda time: time.replace(tzinfo=zone))
 
 
+def repeated_after(clock: Micros, zone: tzinfo) -> Micros | None:
+    """How long after that they show each again, or 0. None if they repeat none of them."""
+    if zone is UTC:
+        return None
+    second = clock - _offsets(clock, zone, lambda time: time.replace(tzinfo=zone, fold=1))
+    delays = np.maximum(second - from_clock(clock, zone), 0)
+    return delays if delays.any() else None
+
+
+def named_zone(name: str, home: tzinfo) -> tzinfo | None:
+    """By its place or its abbreviation. One such as CST is known only as a name of `home`."""
+    seasons = [datetime(2025, month, 15, tzinfo=home) for month in (1, 7)]
+    offsets = {own: timedelta(hours=hours) for own, hours in _ABBREVIATIONS.items()}
+    offsets |= {str(own.tzname()): own.utcoffset() or timedelta() for own in seasons}
+    if name in offsets:
+        return timezone(offsets[name])
+    with suppress(InputError):
+        return time_zone(name) if "/" in name else None
+    return None
+
+
 def _offsets(times: Micros, zone: tzinfo, in_zone: Callable[[datetime], Any]) -> Micros | int:
     if zone is UTC:
         return 0
@@ -78,16 +104,6 @@ def _offsets(times: Micros, zone: tzinfo, in_zone: Callable[[datetime], Any]) ->
     seconds, [places] = factorize(times[changes] // SECOND)
     offset[changes] = look_up(seconds * SECOND)[places]
     return offset
-
-
-def from_unix(times: Array, per_second: int) -> Micros:
-    """Times past the years that a calendar shows become the first or the last of those."""
-    if per_second > SECOND and times.dtype.kind != "f":
-        return times // 1000
-    times = times.clip(EARLIEST * per_second // SECOND, (LATEST - DAY) * per_second // SECOND)
-    if times.dtype.kind == "f":
-        return np.round(times * (SECOND / per_second)).astype(np.int64)
-    return times * (SECOND // per_second)
 
 
 def format_times(instants: Array, zone: tzinfo) -> list[str]:

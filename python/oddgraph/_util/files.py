@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from os import PathLike
 from pathlib import Path
 from typing import TypeAlias
@@ -16,7 +16,8 @@ FilePath: TypeAlias = str | PathLike[str]
 def check_path(path: FilePath) -> Path:
     if not isinstance(path, str | os.PathLike):
         raise InputError(f"expected the path of a file, not {type(path).__name__}")
-    return Path(path).expanduser()
+    # Unlike Path's, this leaves a name such as ./~draft.csv alone.
+    return Path(os.path.expanduser(path))  # noqa: PTH111
 
 
 def check_writable(path: FilePath, inputs: Iterable[FilePath] = (), noun: str = "result") -> Path:
@@ -43,8 +44,21 @@ def replacing(path: FilePath) -> Iterator[Path]:
             if target.exists():
                 shutil.copymode(target, draft)
             yield draft
+            with draft.open("rb+") as written:
+                os.fsync(written.fileno())
             draft.replace(target)
+        _sync_folder(target.parent)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def _sync_folder(folder: Path) -> None:
+    """So that a new name survives a crash. Windows and some file systems cannot."""
+    with suppress(OSError):
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -4,6 +4,7 @@ mod detect;
 mod doorway;
 mod events;
 mod factorize;
+mod files;
 mod graph;
 mod locality;
 mod mixedad;
@@ -19,12 +20,13 @@ mod _core {
         detect::detect,
         events::Series,
         factorize::{factorize_integers, factorize_text},
+        files::{BadLine, Framer, first_rows, read_delimited, read_json_lines},
         graph::{Attributes, Graph},
         locality::{against_earlier, locality, scan_statistic},
         mixedad::mixedad,
         scan::{Alert, Digest, Engine, keys_of, keys_within, measure_history},
         simulate::{block_edges, replicate_statistics},
-        text::{BadLine, Cells, first_rows, read_delimited},
+        text::{Cells, canonical, is_mail},
     };
 
     #[pymodule_export]

@@ -1,26 +1,22 @@
-//! Columns of text, from Python lists, Arrow streams and delimited files.
-
-use std::sync::OnceLock;
+//! Columns of text, from Python lists and Arrow streams.
 
 use arrow_array::cast::AsArray;
 use arrow_array::ffi_stream::RecordBatchStreamReader;
 use numpy::PyReadonlyArray1;
 use oddgraph_core::Error;
-use oddgraph_core::text::{self, Chunk, DateOrder, Fault, ReadOptions};
+use oddgraph_core::text::{self, Chunk, DateOrder};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
-use pyo3::pybacked::{PyBackedBytes, PyBackedStr};
-use pyo3::types::{PyCapsule, PyIterator, PyList};
+use pyo3::pybacked::PyBackedStr;
+use pyo3::types::{PyCapsule, PyList};
 use serde::{Deserialize, Serialize};
 
 use crate::doorway::{Array, InputError, Job, to_python};
 
-pyo3::create_exception!(oddgraph._core, BadLine, pyo3::exceptions::PyValueError);
-
 /// A cell takes about as long as this many of the items of `Job::run_over`.
 pub const ITEMS_PER_CELL: usize = 8;
 
-#[pyclass(frozen, module = "oddgraph._core")]
+#[pyclass(frozen, sequence, module = "oddgraph._core")]
 #[derive(Serialize, Deserialize)]
 pub struct Cells(pub text::Cells);
 
@@ -65,8 +61,9 @@ impl Cells {
         PyList::new(py, Vec::from_iter(self.0.iter()))
     }
 
-    fn head(&self, count: usize) -> Self {
-        Cells(self.0.iter().take(count).collect())
+    #[staticmethod]
+    fn concatenated(columns: Vec<PyRef<Cells>>) -> Self {
+        Cells(text::Cells(columns.iter().flat_map(|column| column.0.0.iter().cloned()).collect()))
     }
 
     fn take(&self, py: Python<'_>, rows: PyReadonlyArray1<u32>) -> PyResult<Self> {
@@ -81,6 +78,24 @@ impl Cells {
             false => [a, b].join(" "),
         };
         Cells(self.0.iter().zip(other.0.iter()).map(join).collect())
+    }
+
+    fn currencies(&self) -> Self {
+        Cells(self.0.iter().map(text::currency).collect())
+    }
+
+    fn zone_names(&self) -> Self {
+        Cells(self.0.iter().map(text::zone_name).collect())
+    }
+
+    fn respelled(&self, job: Job) -> PyResult<(Vec<u32>, Vec<String>)> {
+        job.run_over(ITEMS_PER_CELL * self.0.count(), |ct| text::respell(&self.0, ct))
+    }
+
+    fn formatted_dates(&self, format: &str, job: Job) -> PyResult<(Array<i64>, Array<u8>)> {
+        let read = |ct: &_| text::read_formatted(&self.0, format, ct);
+        let (values, forms) = job.run_over(ITEMS_PER_CELL * self.0.count(), read)?;
+        Ok((Array(values), Array(forms)))
     }
 
     fn numbers(
@@ -111,66 +126,14 @@ fn chunk_of<'a>(cells: impl IntoIterator<Item = Option<&'a str>>) -> Chunk {
     cells.into_iter().map(Option::unwrap_or_default).collect()
 }
 
-#[derive(IntoPyObject)]
-pub struct Table {
-    rows: usize,
-    labels: Cells,
-    codes: Vec<Array<u32>>,
-    texts: Vec<Cells>,
-    lines: Vec<(usize, usize)>,
-    repeated_headers: usize,
-}
-
-/// Raises `BadLine(line, cause, cells)`, or what `blocks` does.
 #[pyfunction]
-#[pyo3(signature = (blocks, *, delimiter, comment, width, header, ids, texts, job))]
-#[allow(clippy::too_many_arguments)]
-pub fn read_delimited(
-    blocks: Py<PyIterator>,
-    delimiter: char,
-    comment: Option<char>,
-    width: usize,
-    header: Vec<String>,
-    ids: Vec<usize>,
-    texts: Vec<usize>,
-    job: Job,
-) -> PyResult<Table> {
-    let (delimiter, comment) = (ascii(delimiter)?, comment.map(ascii).transpose()?);
-    let options = ReadOptions { delimiter, comment, width, header, ids, texts };
-    let failure = OnceLock::new();
-    let next = || {
-        Python::try_attach(|py| {
-            let block = blocks.bind(py).clone().next()?;
-            let bytes = block.and_then(|block| Ok(block.extract::<PyBackedBytes>()?));
-            bytes.map_err(|error| failure.set(error)).ok()
-        })?
-    };
-    let outcome = job.run(|ct| text::read_delimited(std::iter::from_fn(next), &options, ct));
-    if let Some(error) = failure.into_inner() {
-        return Err(error);
-    }
-    let text::Table { rows, ids, texts, lines, repeated_headers } = outcome?.map_err(bad_line)?;
-    let (labels, codes) = (Cells(ids.labels), ids.codes.into_iter().map(Array).collect());
-    let texts = texts.into_iter().map(Cells).collect();
-    Ok(Table { rows, labels, codes, texts, lines, repeated_headers })
-}
-
-fn bad_line((line, fault): (usize, Fault)) -> PyErr {
-    BadLine::new_err(match fault {
-        Fault::NotUtf8 => (line, "encoding", Vec::new()),
-        Fault::OpenQuote => (line, "quote", Vec::new()),
-        Fault::Ragged(cells) => (line, "width", cells),
-    })
+pub fn canonical(id: &str) -> String {
+    text::canonical(id).into_owned()
 }
 
 #[pyfunction]
-pub fn first_rows(text: &str, delimiter: char, most: usize) -> PyResult<Vec<text::Row>> {
-    Ok(text::first_rows(text, ascii(delimiter)?, most))
-}
-
-fn ascii(mark: char) -> PyResult<u8> {
-    let refusal = || InputError::new_err(format!("{mark:?} is not an ASCII character"));
-    mark.is_ascii().then_some(mark as u8).ok_or_else(refusal)
+pub fn is_mail(text: &str) -> bool {
+    text::is_mail(text)
 }
 
 fn unreadable(cause: impl std::fmt::Display) -> Error {

@@ -1,5 +1,7 @@
 """Typed attributes, with a cell for each row of the user's table."""
 
+import re
+from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
@@ -8,11 +10,14 @@ import numpy as np
 
 from ..._table.columns import Column, Text
 from ..._table.factorize import factorize, recode
+from ..._table.ids import as_integer, respelled
 from ..._table.numbers import BLANKS, parse_numbers
 from ..._table.table import Table
 from ..._util.arrays import Array, Codes, Floats, objects
 from ..._util.errors import InputError, is_number
-from ..ids import NodeIds, as_integer
+from ..ids import NodeIds
+
+_WORDS = re.compile(r"[^\W\d_]+([ '&.,_-]+[^\W\d_]+)*\.?")
 
 
 @dataclass(frozen=True)
@@ -45,9 +50,10 @@ Field = Category | Numeric | Bag
 
 
 class Sentinels:
-    """The values that the user says stand for a missing cell."""
+    """The values that the user says stand for a missing cell, and whether spelling counts."""
 
-    def __init__(self, missing: Any) -> None:
+    def __init__(self, missing: Any, verbatim: bool = False) -> None:
+        self.verbatim = verbatim
         missing = () if missing is None else missing
         values = missing if isinstance(missing, list | tuple) else [missing]
         if not all(isinstance(value, str) or is_number(value) for value in values):
@@ -87,18 +93,44 @@ def numeric_field(table: Table, name: Hashable, sentinels: Sentinels) -> Numeric
 def category_field(name: Hashable, column: Column, sentinels: Sentinels) -> Category:
     labels, [codes] = factorize(column)
     is_from_text = isinstance(column, Text) and column.dialect.may_spell_values
-    if sentinels.texts or is_from_text:
-        cells = [None if str(label) in sentinels.texts else label for label in labels.tolist()]
+    if labels.dtype == object or sentinels.texts:
+        cells = (
+            labels.tolist() if sentinels.verbatim else _in_one_spelling(labels, codes, sentinels)
+        )
+        cells = (
+            [None if str(cell) in sentinels.texts else cell for cell in cells]
+            if sentinels.texts
+            else cells
+        )
         # Whole numbers in a file are the same categories as in a frame, and sort alike.
         if is_from_text and all(
-            cell is None or cell.lower() in BLANKS or as_integer(cell) is not None for cell in cells
+            not cell or cell.lower() in BLANKS or as_integer(cell) is not None for cell in cells
         ):
-            integers = [cell and as_integer(cell) for cell in cells]
+            integers = [as_integer(cell or "") for cell in cells]
             cells = integers if any(cell is not None for cell in integers) else cells
         if cells != labels.tolist():
             labels, [new_codes] = factorize(objects(cells))
             codes = recode(codes, new_codes)
     return Category(name, labels, codes)
+
+
+def _in_one_spelling(labels: Array, codes: Codes, sentinels: Sentinels) -> list[Any]:
+    """Tidy, and plain words in the commonest of their letter cases."""
+    cells: list[Any] = labels.tolist()
+    for position, text in respelled(labels).items():
+        cells[position] = text
+    texts = [cell for cell in cells if type(cell) is str]
+    if len(set(map(str.casefold, texts))) == len(texts):
+        return cells
+    counts = Counter[str]()
+    for cell, count in zip(cells, np.bincount(codes[codes < len(cells)]).tolist(), strict=True):
+        if type(cell) is str and _WORDS.fullmatch(cell):
+            # A sentinel stands for all its spellings.
+            counts[cell] += count + len(codes) * (cell in sentinels.texts)
+    commonest = {
+        cell.casefold(): cell for cell in sorted(counts, key=lambda c: (counts[c], c.istitle(), c))
+    }
+    return [commonest[cell.casefold()] if cell in counts else cell for cell in cells]
 
 
 class RowMap:

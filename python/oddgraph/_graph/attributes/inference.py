@@ -23,9 +23,8 @@ _MOST_DENSE_CELLS = 200_000_000
 _SAMPLE = 500
 
 
-def typed_fields(attributes: Any, missing: Any, types: Any) -> list[Field]:
+def typed_fields(attributes: Any, sentinels: Sentinels, types: Any) -> list[Field]:
     """The fields of a table or a matrix, sorted by name, with a cell for each of its rows."""
-    sentinels = Sentinels(missing)
     if types is not None:
         for chosen in (
             types.values() if isinstance(types, Mapping) and not is_sparse(types) else [types]

@@ -8,32 +8,32 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ..._io.data_file import DataFile
 from ..._io.reading import holds_table, read_table
 from ..._io.request import Request
+from ..._io.sources import Paths, Source
 from ..._io.spreadsheets import has_sheet_of_nodes
 from ..._table.columns import Text, is_sparse, take
 from ..._table.factorize import factorize
 from ..._table.names import spelling
-from ..._table.reading import Provenance, Reading
+from ..._table.reading import Reading
 from ..._table.schema import Schema
 from ..._table.table import Table
 from ..._util.errors import InputError
-from ..._util.files import FilePath
 from ..edges import EdgeSource, edge_rows
 from ..graph import Graph
 from ..ids import NodeIds
-from ..libraries import GraphParts
+from ..libraries import WHOLE_GRAPH, GraphParts
 from ..nodes import Described, split_ids
 from . import matrices
 from .markup import read_gml, read_graphml
 
 _TOTALS = ("total", "totals", "grand total", "sum")
+_FOR_ANY_GRAPH = ("verbatim", "rates", "skip_bad_rows")
 
 
 def read_graph(
-    edges: FilePath,
-    nodes: FilePath | None = None,
+    edges: Paths,
+    nodes: Paths | None = None,
     *,
     source: str | None = None,
     target: str | None = None,
@@ -49,6 +49,8 @@ def read_graph(
     node_sheet: str | None = None,
     decimal: Literal[".", ","] | None = None,
     day_first: bool | None = None,
+    quotes: bool | None = None,
+    **options: Any,
 ) -> Graph:
     """Read a graph and, optionally, a table or a matrix of node attributes.
 
@@ -56,7 +58,8 @@ def read_graph(
     ----------
     edges
         An edge list as delimited text, Parquet, JSON Lines or a workbook; or a whole graph as
-        GraphML, GML, Matrix Market, ``.mat`` or ``.npz``.
+        GraphML, GML, GEXF, Pajek, node-link JSON, Matrix Market, ``.mat`` or ``.npz``. A folder,
+        a pattern or a list gives several edge lists as one.
     nodes
         A table in any of the first formats, or a matrix with a row for each node. It replaces the
         attributes of a whole graph.
@@ -69,45 +72,55 @@ def read_graph(
     header, node_header, sheet, node_sheet, decimal, day_first
         For a file that leaves it in doubt: whether it has a header, which sheet to read, its
         decimal mark, and whether 01/02/2024 is in February.
+    quotes
+        False if quotes are plain text in the file; True if a quoted cell may hold lines that look
+        like rows.
+    **options
+        ``encoding``, and those of `GraphSeries`.
     """
-    file = DataFile.at(edges)
-    options = {"source": source, "target": target, "weight": weight}
+    options |= {"source": source, "target": target, "weight": weight}
     schema = Schema(time=False).with_options(decimal=decimal, day_first=day_first, **options)
-    parts, how = _read_edges(file, Request("edges", schema, header, sheet), bool(bipartite))
-    files, notes = file.members(), [how]
-    if nodes is not None or node_sheet is not None or has_sheet_of_nodes(file):
-        node_file = file if nodes is None else DataFile.at(nodes)
-        request = Request(
-            "nodes", schema, node_header, node_sheet, id=id, is_node=_is_node_of(parts)
-        )
-        parts, how = _with_nodes(parts, node_file, request)
-        files, notes = files + node_file.members(), [*notes, how]
+    sources = [Source.at(edges, schema.encoding)]
+    request = Request("edges", schema, header, sheet, quotes)
+    parts, how = _read_edges(sources[0], request, bool(bipartite))
+    notes, is_table = [how], isinstance(parts.edges, EdgeSource)
+    if nodes is not None or node_sheet is not None or has_sheet_of_nodes(sources[0].files[0]):
+        sources += [] if nodes is None else [Source.at(nodes, schema.encoding)]
+        is_node = _is_node_of(parts)
+        request = Request("nodes", schema, node_header, node_sheet, quotes, id=id, is_node=is_node)
+        parts, how = _with_nodes(parts, sources[-1], request)
+        notes.append(how)
     try:
         graph = Graph(
             parts.edges,
             parts.attributes,
             nodes=parts.nodes,
-            weights=None if holds_table(file) else weight,
+            weights=None if is_table else weight,
             directed=parts.directed if directed is None else directed,
             bipartite=bipartite,
             missing=missing,
             types=types,
+            **{}
+            if is_table
+            else WHOLE_GRAPH | {name: options.get(name) for name in _FOR_ANY_GRAPH},
         )
     except InputError as error:
-        raise _naming_a_file(error, [edges, nodes]) from None
-    graph._provenance = Provenance(tuple(files), tuple(notes))
+        raise _naming_a_file(error, sources) from None
+    files = tuple(path for own in sources for path in own.paths)
+    graph._provenance = graph._provenance._replace(files=files, notes=tuple(notes))
     return graph
 
 
-def _naming_a_file(error: InputError, paths: list[FilePath | None]) -> InputError:
-    names = [str(path) for path in paths if path is not None]
-    is_named = any(name in str(error) for name in names)
+def _naming_a_file(error: InputError, sources: list[Source]) -> InputError:
+    names = [source.origin for source in sources]
+    files = [file.origin for source in sources for file in source.files]
+    is_named = any(name in str(error) for name in names + files)
     return error if is_named else InputError(f"{' with '.join(names)}: {error}")
 
 
-def _read_edges(file: DataFile, request: Request, bipartite: bool) -> tuple[GraphParts, str]:
-    if holds_table(file):
-        if (table := read_table(file, request)).rows == 0:
+def _read_edges(source: Source, request: Request, bipartite: bool) -> tuple[GraphParts, str]:
+    if len(source.files) > 1 or holds_table(file := source.files[0]):
+        if (table := read_table(source, request)).rows == 0:
             table.fail("there are no edges below the header")
         reading = Reading.of(table, request.schema)
         return GraphParts(EdgeSource(reading, False, None)), reading.schema.describe(table)
@@ -118,7 +131,7 @@ def _read_edges(file: DataFile, request: Request, bipartite: bool) -> tuple[Grap
             read = read_gml if file.kind == "gml" else read_graphml
             parts, notes = read(file, request.schema.weight)
     except InputError as error:
-        raise _naming_a_file(error, [file.origin]) from None
+        raise _naming_a_file(error, [source]) from None
     return parts, f"{file.origin}: {', '.join(notes)}"
 
 
@@ -127,7 +140,8 @@ def _is_node_of(parts: GraphParts) -> Callable[[str], bool]:
     def ids() -> NodeIds:
         if is_sparse(parts.edges):
             return NodeIds(np.arange(max(parts.edges.shape) + 1))
-        return NodeIds(factorize(*edge_rows(parts.edges, False, is_one_way=True).ends())[0])
+        weights = None if isinstance(parts.edges, EdgeSource) else False
+        return NodeIds(factorize(*edge_rows(parts.edges, weights, {}, is_one_way=True).ends)[0])
 
     def is_node(cell: str) -> bool:
         with suppress(InputError):
@@ -137,12 +151,12 @@ def _is_node_of(parts: GraphParts) -> Callable[[str], bool]:
     return is_node
 
 
-def _with_nodes(parts: GraphParts, file: DataFile, request: Request) -> tuple[GraphParts, str]:
-    listed = parts.listed
-    if file.kind in matrices.KINDS:
+def _with_nodes(parts: GraphParts, source: Source, request: Request) -> tuple[GraphParts, str]:
+    listed, [file, *others] = parts.listed, source.files
+    if file.kind in matrices.KINDS and not others:
         matrix, notes = matrices.read_attribute_matrix(file)
         return parts._replace(attributes=matrix, nodes=listed), f"{file.origin}: {', '.join(notes)}"
-    described = _described_nodes(read_table(file, request), request)
+    described = _described_nodes(read_table(source, request), request)
     if is_sparse(parts.edges):
         listed = _matrix_ids(parts.edges.shape[0], described)
     how = described.table.describe({"id": described.listing.name})
@@ -184,7 +198,7 @@ def _first_column(table: Table, request: Request) -> object:
 
 
 def _known(column: object, request: Request) -> int:
-    cells = column.cells.head(20).to_list() if isinstance(column, Text) else []
+    cells = column.head(20).cells.to_list() if isinstance(column, Text) else []
     return sum(map(request.is_node, set(cells)))
 
 

@@ -21,7 +21,7 @@ class Monitor:
 
     Parameters
     ----------
-    window, origin, tz, directed, bipartite, by, source, target, time, decimal, day_first
+    window, origin, tz, directed, bipartite, by, **options
         As in `GraphSeries`. The window cannot be left to the data.
     alpha, period, ignore, clean_until, n_jobs, progress
         As in `scan`.
@@ -106,11 +106,17 @@ class Monitor:
         return result
 
     def settle(
-        self, *, decimal: Literal[".", ","] | None = None, day_first: bool | None = None
+        self,
+        *,
+        decimal: Literal[".", ","] | None = None,
+        day_first: bool | None = None,
+        time_format: str | None = None,
     ) -> ScanResult:
         """Say how the held events are to be read, and judge the windows that they close."""
         with running(*self._running):
-            return self._stream.settle(decimal=decimal, day_first=day_first)
+            return self._stream.settle(
+                decimal=decimal, day_first=day_first, time_format=time_format
+            )
 
     def flush(self) -> ScanResult:
         """Close and judge the open windows. A lone far-future event stays waiting.

@@ -154,8 +154,10 @@ class ScanResult(WindowResult):
         lines, ids = self._overview(), self._nodes.ids
         ignored = () if self._series is None else self._judgement.settings.ignored_ids
         keys = id_keys(ids) if ignored else np.empty(0, np.uint64)
+        verbatim = self._series is not None and self._series._schema.verbatim
         for node in ignored:
-            if not np.isin(ignored_keys([node], bipartite=ids.second_side is not None), keys).any():
+            own = ignored_keys([node], bipartite=ids.second_side is not None, verbatim=verbatim)
+            if not np.isin(own, keys).any():
                 lines += wrapped(f"The ignored id {node_name(node)} is in no event.")
         advice = " Choose a shorter --window." * bool(lines and np.isnan(self.p_value).all())
         lines += [""] * bool(lines) + wrapped(self.headline() + advice)

@@ -46,7 +46,7 @@ def scan_settings(
     return ScanSettings(
         check_level("alpha", options["alpha"]),
         windows_in(options["period"], width),
-        tuple(sorted(ignored_keys(ids, bipartite=bipartite).tolist())),
+        tuple(sorted(ignored_keys(ids, bipartite=bipartite, verbatim=schema.verbatim).tolist())),
         read_time(options["clean_until"], "clean_until", schema, width),
         tuple(ids),
     )

@@ -21,7 +21,9 @@ from ..._events.events import BY_ROW, Events
 from ..._events.windows import Grid
 from ..._table.columns import as_column
 from ..._table.durations import parse_length, spelled
+from ..._table.repeated_hour import Passes
 from ..._table.schema import Schema
+from ..._table.tallies import Tally
 from ..._table.times import LARGEST_STEP, SECOND, time_zone
 from ..._util.arrays import Array
 from ..._util.errors import InputError
@@ -46,6 +48,7 @@ def write_state(stream: Stream, path: FilePath, last_step: Callable[[], None]) -
         with draft.open("wb") as opened:
             opened.write(b"%s%d\n%s\n" % (_MAGIC, VERSION, _checksum(body)))
             opened.write(body)
+            # Now, so that nothing is printed of a state that a full disk then refuses.
             opened.flush()
             os.fsync(opened.fileno())
         last_step()
@@ -110,6 +113,8 @@ def _encode(stream: Stream) -> bytes:
         "clean_until": alerts.clean_until,
         "held": reader.held_count,
         "doubtful": reader.doubtful,
+        "passes": vars(reader.passes),
+        "tallies": reader.tallies,
         "grid": grid and [grid.origin, grid.anchor],
         "now": stream.watermark.now,
         "ahead": stream.watermark.ahead,
@@ -130,13 +135,17 @@ def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
     unit = units.get(header["per_second"])
     # It took 20240113 for seconds, so small numbers must be looked at again.
     unit = "steps" if unit == "s" and abs(header["now"] or 0) <= LARGEST_STEP * SECOND else unit
-    schema = replace(Schema().with_options(**options), time_unit=unit)
-    return header | {"schema": vars(schema) | {"tz": header["tz"]}, "held": 0, "doubtful": {}}
+    # Its engine knows ids as they were spelled, "-" among them, and no zone or currency.
+    as_read = Schema(verbatim=True, missing_ids=(), zone=False, currency=False)
+    schema = replace(as_read.with_options(**options), time_unit=unit)
+    later = {"held": 0, "doubtful": {}, "passes": {}, "tallies": {}}
+    return header | later | {"schema": vars(schema) | {"tz": header["tz"]}}
 
 
 def _decode(header: dict[str, Any], rest: bytes) -> Stream:
     stored = header["schema"]
     stored |= {name: tuple(own) for name, own in stored.items() if isinstance(own, list)}
+    stored["rates"] = stored["rates"] and tuple(map(tuple, stored["rates"]))
     width, tz = parse_length(header["window"], "window"), stored["tz"]
     zone = time_zone(tz) if isinstance(tz, str) else timezone(timedelta(seconds=tz))
 
@@ -149,8 +158,10 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
     is_held = np.arange(len(events)) >= len(events) - header["held"]
     pending, held = ([events.take(own)] if own.any() else [] for own in (~is_held, is_held))
     schema, ignored = Schema(**stored | {"tz": zone}), tuple(header["ignore"])
+    passes = Passes(**header["passes"])
+    tallies = {kind: Tally(*own) for kind, own in header["tallies"].items()}
     stream = Stream(
-        BatchReader(schema, width, held, header["held"], header["doubtful"]),
+        BatchReader(schema, width, held, header["held"], header["doubtful"], passes, tallies),
         ScanSettings(header["alpha"], header["period"], ignored, header["clean_until"]),
         engine=_core.Engine(rest[offset:]),
         pending=pending,

@@ -17,6 +17,7 @@ from ..._table.durations import Duration, Length, parse_length, size_of, spelled
 from ..._table.factorize import factorize
 from ..._table.reading import read_time
 from ..._table.schema import Schema
+from ..._table.tallies import in_words
 from ..._table.times import EARLIEST, LATEST, SECOND, Time
 from ..._util.arrays import Array
 from ..._util.errors import InputError, check_flag
@@ -117,7 +118,7 @@ class Stream:
             f"{counted(self.late, 'late event')} dropped": self.late,
             f"{counted(self.early, 'event')} before the origin dropped": self.early,
         }
-        return "; ".join([closed, *that_apply(notes)])
+        return "; ".join([closed, *that_apply(notes), *in_words(self.reader.tallies)])
 
     def require_whole(self) -> None:
         if not self.is_whole:

@@ -6,14 +6,12 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Mutex;
 use std::sync::mpsc::{Receiver, Sender, channel};
-
-use unicode_normalization::{UnicodeNormalization, is_nfc};
 
 use super::cells::{Cells, Chunk};
 use super::factorize::{Dictionary, merge};
-use super::records::{BadQuote, Records, is_comment};
+use super::records::{BadQuote, Records, Syntax};
+use super::spelling::tidy;
 use crate::util::error::require;
 use crate::util::factorize::Factorized;
 use crate::util::renumbered;
@@ -23,11 +21,15 @@ use crate::{CancelToken, MAX_EDGES, Result, parallel};
 const MOST_THREADS: usize = 8;
 /// A quote that is still open after this many bytes of its record is taken never to close.
 const LONGEST_RECORD: usize = 2_000_000;
+/// In place of a row's first cell.
+const RAGGED: usize = usize::MAX;
 
 pub struct ReadOptions {
-    /// ASCII, as is the mark of a comment.
-    pub delimiter: u8,
-    pub comment: Option<u8>,
+    pub syntax: Syntax,
+    /// Whether to refuse a quoted cell whose lines look like rows.
+    pub doubts_quotes: bool,
+    /// Whether a row with too few or too many cells is read as empty, and listed.
+    pub skips_ragged: bool,
     pub width: usize,
     /// Rows just like this are left out: files were joined, headers and all.
     pub header: Vec<String>,
@@ -40,6 +42,9 @@ pub struct ReadOptions {
 pub enum Fault {
     NotUtf8,
     OpenQuote,
+    RowsInQuotes,
+    /// Files were joined whose columns differ.
+    OtherHeader,
     /// The cells of a row that has too few or too many.
     Ragged(Vec<String>),
 }
@@ -51,6 +56,7 @@ pub struct Table {
     /// The row and line, from 0, of each row that is not on the line after the one before it.
     pub lines: Vec<(usize, usize)>,
     pub repeated_headers: usize,
+    pub ragged_rows: Vec<usize>,
 }
 
 #[derive(Default)]
@@ -61,6 +67,7 @@ struct Block {
     lines: Vec<(usize, usize)>,
     line_count: usize,
     repeated_headers: usize,
+    ragged_rows: Vec<usize>,
     ends_in_quote: bool,
     fault: Option<(usize, Fault)>,
 }
@@ -81,34 +88,21 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let relays = std::iter::repeat_with(channel).scan(channel().1, |before, (sender, receiver)| {
         Some((std::mem::replace(before, receiver), sender))
     });
-    let queue = Mutex::new(Some(blocks.zip(relays).enumerate()));
-    let queue = || parallel::lock(&queue);
-    let next = || queue().as_mut()?.next();
-    let work = |worker: usize| {
-        let (mut dictionary, mut done) = (Dictionary::default(), Vec::new());
-        while let Some((position, (bytes, relay))) = next() {
-            ct.check()?;
-            let block = read_block(bytes.as_ref(), relay, options, &mut dictionary)?;
-            if block.fault.is_some() {
-                *queue() = None;
-            }
-            done.push((position, worker, block));
-        }
-        Ok((dictionary, done))
+    let read = |dictionary: &mut Dictionary, (bytes, relay): (B, Relay)| {
+        ct.check()?;
+        read_block(bytes.as_ref(), relay, options, dictionary)
     };
-    let workers = parallel::threads().min(MOST_THREADS);
-    let (dictionaries, done): (Vec<_>, Vec<_>) =
-        parallel::map(workers, 1, work)?.into_iter().unzip();
-    let mut blocks: Vec<_> = done.into_iter().flatten().collect();
-    blocks.sort_unstable_by_key(|&(position, ..)| position);
+    let (mut blocks, dictionaries) =
+        parallel::map_stream(blocks.zip(relays), MOST_THREADS, read, |own| own.fault.is_some())?;
 
     let (mut rows, mut line, mut lines, mut repeated_headers) = (0, 0, Vec::new(), 0);
-    let mut texts = vec![Cells::default(); options.texts.len()];
-    for (_, _, block) in &mut blocks {
+    let (mut texts, mut ragged_rows) = (vec![Cells::default(); options.texts.len()], Vec::new());
+    for (_, block) in &mut blocks {
         if let Some((own_line, fault)) = block.fault.take() {
             return Ok(Err((line + own_line, fault)));
         }
         lines.extend(block.lines.iter().map(|(row, own_line)| (rows + row, line + own_line)));
+        ragged_rows.extend(block.ragged_rows.iter().map(|row| rows + row));
         texts.iter_mut().zip(block.texts.drain(..)).for_each(|(cells, chunk)| cells.0.push(chunk));
         (rows, line) = (rows + block.rows, line + block.line_count);
         repeated_headers += block.repeated_headers;
@@ -120,14 +114,14 @@ pub fn read_delimited<B: AsRef<[u8]>>(
     let (labels, places) = merge(dictionaries)?;
     let codes_of = |column: usize| {
         let mut codes = Vec::with_capacity(rows);
-        for (_, worker, block) in &blocks {
+        for (worker, block) in &blocks {
             let places = &places[*worker];
             codes.extend(block.codes[column].iter().map(|&code| renumbered(code, places)));
         }
         Ok(codes)
     };
     let ids = Factorized { labels, codes: parallel::map(options.ids.len(), 1, codes_of)? };
-    Ok(Ok(Table { rows, ids, texts, lines, repeated_headers }))
+    Ok(Ok(Table { rows, ids, texts, lines, repeated_headers, ragged_rows }))
 }
 
 fn read_block(
@@ -142,10 +136,10 @@ fn read_block(
         |line: u32, fault| Block { fault: Some((line as usize, fault)), ..Block::default() };
     let Ok(mut text) = str::from_utf8(bytes) else { return Ok(faulty(0, Fault::NotUtf8)) };
     let joined;
-    let mut records = Records::new(text, options.delimiter, options.comment);
+    let mut records = Records::new(text, options.syntax);
     if let Ok(unfinished) = before.recv() {
         joined = unfinished + text;
-        (text, records) = (&joined, Records::new(&joined, options.delimiter, options.comment));
+        (text, records) = (&joined, Records::new(&joined, options.syntax));
     }
     let mut block = Block { line_count: records.line_count(), ..Block::default() };
     match (records.bad_quote, &text[records.len..]) {
@@ -165,30 +159,44 @@ fn read_block(
     let is_ascii = text.is_ascii();
     let cell = |cell: usize| cleaned(records.cell(cell), is_ascii);
     let (mut firsts, mut next_line) = (Vec::new(), None);
-    for (Range { start: line, .. }, cells) in records.iter() {
-        let mut filled = cells.clone().map(cell).skip_while(|cell| cell.is_empty());
+    for (Range { start: line, end }, cells) in records.iter() {
+        let mut filled = cells.clone().map(cell).filter(|cell| !cell.is_empty());
         let Some(first) = filled.next() else { continue };
-        if is_comment(records.cell(cells.start).as_bytes(), options.comment) {
+        if options.syntax.is_comment(records.cell(cells.start).as_bytes()) {
+            if options.syntax.has_directives && lists_other_fields(cells.map(cell), options) {
+                return Ok(faulty(line, Fault::OtherHeader));
+            }
             continue;
-        }
-        let mut extra = cells.start + options.width..cells.end;
-        if cells.len() < options.width || extra.any(|c| !cell(c).is_empty()) {
-            return Ok(faulty(line, Fault::Ragged(cells.map(|c| cell(c).into_owned()).collect())));
         }
         if options.header.first().is_some_and(|name| *name == first)
             && filled.zip(&options.header[1..]).all(|(cell, name)| cell == *name)
+            && cells.len() >= options.header.len()
         {
             block.repeated_headers += 1;
             continue;
+        }
+        let mut extra = cells.start + options.width..cells.end;
+        let is_ragged = cells.len() < options.width || extra.any(|c| !cell(c).is_empty());
+        if is_ragged && !options.skips_ragged {
+            return Ok(faulty(line, Fault::Ragged(cells.map(|c| cell(c).into_owned()).collect())));
+        }
+        let own = cells.clone().map(|cell| records.cell(cell));
+        if end > line + 1 && options.doubts_quotes && holds_rows(own, options) {
+            return Ok(faulty(line, Fault::RowsInQuotes));
         }
         if next_line != Some(line) {
             block.lines.push((firsts.len(), line as usize));
         }
         next_line = Some(line + 1);
-        firsts.push(cells.start);
+        if is_ragged {
+            block.ragged_rows.push(firsts.len());
+        }
+        firsts.push(if is_ragged { RAGGED } else { cells.start });
     }
     block.rows = firsts.len();
-    let column = |column: usize| firsts.iter().map(move |first| cell(first + column));
+    let cell_in =
+        |first: usize, column| if first == RAGGED { "".into() } else { cell(first + column) };
+    let column = |column: usize| firsts.iter().map(move |&first| cell_in(first, column));
     block.texts = options.texts.iter().map(|&text| column(text).collect()).collect();
     for &id in &options.ids {
         let (cells, mut codes) = (Vec::from_iter(column(id)), vec![0; block.rows]);
@@ -205,16 +213,38 @@ fn cleaned(cell: &str, is_ascii: bool) -> Cow<'_, str> {
     if is_plain && (is_ascii || cell.is_ascii()) { cell.into() } else { clean(cell) }
 }
 
-/// Undoes what cannot be seen: padding, no-break spaces and the form of accents. Also takes off
-/// the ' that our writer puts before a formula.
+/// Also takes off the ' that our writer puts before a formula.
 fn clean(cell: &str) -> Cow<'_, str> {
-    let cell = cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}'));
     let is_formula = |rest: &&str| rest.trim_start_matches('\'').starts_with(FORMULA_STARTS);
-    let cell = cell.strip_prefix('\'').filter(is_formula).unwrap_or(cell);
-    if is_nfc(cell) && !cell.contains('\u{a0}') {
-        return cell.into();
-    }
-    cell.nfc().map(|c| if c == '\u{a0}' { ' ' } else { c }).collect::<String>().into()
+    tidy(cell.trim_start().strip_prefix('\'').filter(is_formula).unwrap_or(cell))
+}
+
+/// Whether a directive is a #fields that does not repeat the header.
+#[cold]
+fn lists_other_fields<'a>(
+    cells: impl Iterator<Item = Cow<'a, str>>,
+    options: &ReadOptions,
+) -> bool {
+    let line = Vec::from_iter(cells).join(" ").to_lowercase();
+    let Some(names) = line.strip_prefix("#fields") else { return false };
+    let header = options.header.join(" ").to_lowercase();
+    !names.trim_start_matches(':').split_whitespace().eq(header.split_whitespace())
+}
+
+/// Whether each line of a record would be a whole row without the quotes, with digits in the same
+/// columns of ids. Prose is told apart by the space after its commas.
+#[cold]
+fn holds_rows<'a>(cells: impl Iterator<Item = &'a str>, options: &ReadOptions) -> bool {
+    let delimiter = char::from(options.syntax.delimiter);
+    let record = Vec::from_iter(cells).join(&delimiter.to_string());
+    let start = |(column, cell): (usize, &str)| {
+        let is_id = column == 0 || options.ids.contains(&column);
+        (cell.starts_with(' '), is_id.then(|| cell.chars().next().map(|c| c.is_ascii_digit())))
+    };
+    let mut rows =
+        record.lines().map(|row| Vec::from_iter(row.split(delimiter).enumerate().map(start)));
+    let is_whole = |row: &Vec<_>| row.len() == options.width.max(2);
+    rows.next().is_some_and(|first| is_whole(&first) && rows.all(|row| row == first))
 }
 
 /// Spreadsheets run a cell that starts with one of these.

@@ -1,4 +1,5 @@
-//! Numbers as people write them, with either decimal mark and perhaps a mark between thousands.
+//! Numbers as people write them, with either decimal mark and perhaps a mark between thousands,
+//! and amounts of money.
 
 use super::cells::Cells;
 use crate::{CancelToken, Result};
@@ -10,8 +11,7 @@ const FRACTION: u8 = 4;
 /// A whole number that ends in ".0".
 const POINT_ZERO: u8 = 8;
 const GROUPED: u8 = 16;
-
-const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₽', '₩', '₺'];
+const CURRENCY: u8 = 32;
 
 /// NaN where a cell is bad, empty, or one of `blanks` in any letter case.
 pub fn read_numbers(
@@ -23,21 +23,64 @@ pub fn read_numbers(
     let is_blank =
         |cell: &str| cell.is_empty() || blanks.iter().any(|b| b.eq_ignore_ascii_case(cell));
     let (mark, other) = if decimal_comma { (',', '.') } else { ('.', ',') };
-    // Amounts in a second currency are not comparable, so they stay bad.
-    let currency = cells.iter().take(100).find_map(|cell| cell.matches(CURRENCIES).next());
+    let amount = |cell: &str| {
+        let Amount { is_negative, digits, currency } = Amount::of(cell)?;
+        let (value, form) = number(digits, mark, other)?;
+        let form = form | if currency.is_empty() { 0 } else { CURRENCY };
+        Some((if is_negative { -value } else { value }, form))
+    };
     cells.parse(ct, |cell| {
-        let amount = currency.and_then(|symbol| without_currency(cell, symbol));
-        let number = number(amount.as_deref().unwrap_or(cell), mark, other);
+        let number = number(cell, mark, other).or_else(|| amount(cell));
         let number = number.filter(|(value, _)| !value.is_nan());
         number.unwrap_or_else(|| (f64::NAN, if is_blank(cell) { BLANK } else { BAD }))
     })
 }
 
-/// As in "$5", "-$5" and "5 €".
-fn without_currency(cell: &str, symbol: &str) -> Option<String> {
-    let (before, after) = cell.split_once(symbol)?;
-    (after.is_empty() || matches!(before, "" | "-" | "−"))
-        .then(|| [before.trim_end(), after.trim_start()].concat())
+/// The symbol or the code beside an amount, or nothing.
+pub fn currency(cell: &str) -> &str {
+    Amount::of(cell.trim()).map_or("", |amount| amount.currency)
+}
+
+/// As in "-$5", "R$ 5", "5 EUR", and the accountants' "(5)" and "5-".
+struct Amount<'a> {
+    is_negative: bool,
+    digits: &'a str,
+    currency: &'a str,
+}
+
+impl<'a> Amount<'a> {
+    fn of(cell: &'a str) -> Option<Self> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let (start, end) = (cell.find(is_digit)?, cell.rfind(is_digit)? + 1);
+        // The mark belongs to the number in "$.50", and to the currency in "Rs.50".
+        let before = cell[..start].strip_suffix(['.', ',']);
+        let start =
+            before.filter(|rest| !rest.ends_with(char::is_alphabetic)).map_or(start, str::len);
+        let (before, after) = (&cell[..start], &cell[end..]);
+        let is_sign = |c: char| matches!(c, '-' | '−' | '–' | '+' | '(' | ')');
+        let signs = String::from_iter(before.chars().chain(after.chars()).filter(|&c| is_sign(c)));
+        let word = |side: &'a str| side.trim_matches(|c: char| is_sign(c) || c.is_whitespace());
+        let (("", currency) | (currency, "")) = (word(before), word(after)) else { return None };
+        let is_negative = match signs.as_str() {
+            "" | "+" => false,
+            "-" | "−" | "–" => true,
+            "()" if before.contains('(') && after.contains(')') => true,
+            _ => return None,
+        };
+        let is_whole = currency.is_empty() || is_currency(currency);
+        is_whole.then_some(Amount { is_negative, digits: &cell[start..end], currency })
+    }
+}
+
+/// A code of three capitals, or a symbol after up to three.
+fn is_currency(word: &str) -> bool {
+    const WORDS: [&str; 10] = ["kr", "Kr", "zł", "Kč", "Ft", "lei", "Fr", "Rs", "Rp", "円"];
+    let symbol = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
+    let capitals = word.len() - symbol.len();
+    match symbol.parse() {
+        Ok('$' | '£' | '¥' | '฿' | '₠'..='⃀') => capitals <= 3,
+        _ => (symbol.is_empty() && capitals == 3) || WORDS.contains(&word.trim_end_matches('.')),
+    }
 }
 
 fn number(cell: &str, mark: char, other: char) -> Option<(f64, u8)> {

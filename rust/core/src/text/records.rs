@@ -22,6 +22,26 @@ pub enum BadQuote {
     Stray(u32),
 }
 
+/// All marks are ASCII.
+#[derive(Clone, Copy)]
+pub struct Syntax {
+    /// A space stands for any run of spaces and tabs.
+    pub delimiter: u8,
+    pub comment: Option<u8>,
+    /// The mark of a comment need not stand alone, as in the #fields of Zeek and the W3C.
+    pub has_directives: bool,
+    pub has_quotes: bool,
+}
+
+impl Syntax {
+    /// An id such as a hashtag may start with the mark.
+    pub fn is_comment(&self, line: &[u8]) -> bool {
+        self.comment.is_some()
+            && line.first() == self.comment.as_ref()
+            && (self.has_directives || line.get(1).is_none_or(u8::is_ascii_whitespace))
+    }
+}
+
 #[derive(Default)]
 pub struct Records<'a> {
     text: Cow<'a, str>,
@@ -34,17 +54,16 @@ pub struct Records<'a> {
 }
 
 impl<'a> Records<'a> {
-    /// The block ends with a line break. A space as the delimiter stands for any run of spaces
-    /// and tabs.
-    pub fn new(block: &'a str, delimiter: u8, comment: Option<u8>) -> Self {
+    /// The block ends with a line break.
+    pub fn new(block: &'a str, syntax: Syntax) -> Self {
+        let delimiter = syntax.delimiter;
         let has_tabs = delimiter == b' ' && block.contains('\t');
         let block: Cow<str> = if has_tabs { block.replace('\t', " ").into() } else { block.into() };
         let mut records = Records::default();
         records.end_record(0);
-        if memchr::memchr(b'"', block.as_bytes()).is_some() {
+        if syntax.has_quotes && memchr::memchr(b'"', block.as_bytes()).is_some() {
             let mut text = vec![0; block.len()];
-            records.bad_quote =
-                records.parse(block.as_bytes(), &mut text, delimiter, comment).err();
+            records.bad_quote = records.parse(block.as_bytes(), &mut text, syntax).err();
             text.truncate(records.cells.last().map_or(0, |&[_, end]| end as usize));
             records.text = String::from_utf8(text).expect("whole characters were copied").into();
         } else {
@@ -78,19 +97,14 @@ impl<'a> Records<'a> {
     }
 
     /// Writes the cells to `text`, without their quotes.
-    fn parse(
-        &mut self,
-        block: &[u8],
-        text: &mut [u8],
-        delimiter: u8,
-        comment: Option<u8>,
-    ) -> Result<(), BadQuote> {
+    fn parse(&mut self, block: &[u8], text: &mut [u8], syntax: Syntax) -> Result<(), BadQuote> {
+        let delimiter = syntax.delimiter;
         let mut reader = ReaderBuilder::new().delimiter(delimiter).build();
         let (mut rest, mut written, mut line) = (block, 0, 0);
         while !rest.is_empty() {
             // csv-core would pass over empty lines uncounted, and look for quotes in comments.
             let end = memchr::memchr2(b'\n', b'\r', rest).unwrap_or(rest.len());
-            let mut is_complete = rest[..end].trim_ascii().is_empty() || is_comment(rest, comment);
+            let mut is_complete = rest[..end].trim_ascii().is_empty() || syntax.is_comment(rest);
             let mut last = &rest[..rest.len().min(end + 1)];
             rest = if is_complete { &rest[last.len()..] } else { rest };
             while !is_complete {
@@ -102,7 +116,7 @@ impl<'a> Records<'a> {
                 (last, rest) = rest.split_at(read);
                 let breaks = line_breaks(&text[written..][..len]);
                 // Two stray quotes would otherwise swallow the rows between them.
-                if breaks > 0 && !last[..read - 1].trim_ascii_end().ends_with(b"\"") {
+                if breaks > 0 && !is_well_quoted(last[..read - 1].trim_ascii_end()) {
                     return Err(BadQuote::Stray(line));
                 }
                 if read > 1 || delimiter != b' ' {
@@ -144,11 +158,12 @@ pub type Row = (usize, usize, Vec<String>);
 ///
 /// A record with a bad quote gives its first line, read without quotes. Leaving it out could
 /// make the table seem to start below it, and so lose it silently.
-pub fn first_rows(text: &str, delimiter: u8, most: usize) -> Vec<Row> {
+pub fn first_rows(text: &str, delimiter: u8, has_quotes: bool, most: usize) -> Vec<Row> {
+    let syntax = Syntax { delimiter, comment: None, has_directives: false, has_quotes };
     let text = [text, "\n"].concat();
     let (mut rest, mut size, mut line, mut rows) = (text.as_str(), 4096, 0, Vec::new());
     let mut take = |block: &str, rows: &mut Vec<Row>| {
-        let records = Records::new(block, delimiter, None);
+        let records = Records::new(block, syntax);
         for (lines, cells) in records.iter() {
             let cells = Vec::from_iter(cells.map(|cell| records.cell(cell).trim().to_owned()));
             if rows.len() < most && cells.iter().any(|cell| !cell.is_empty()) {
@@ -182,11 +197,10 @@ fn whole_lines(text: &str, at: usize) -> &str {
     &text[..=at + end + usize::from(after[end..].starts_with(b"\r\n"))]
 }
 
-/// The mark must stand alone, since an id such as a hashtag may start with it.
-pub fn is_comment(line: &[u8], mark: Option<u8>) -> bool {
-    mark.is_some()
-        && line.first() == mark.as_ref()
-        && line.get(1).is_none_or(u8::is_ascii_whitespace)
+/// It ends with its closing quote, and every quote inside is doubled.
+fn is_well_quoted(cell: &[u8]) -> bool {
+    let [b'"', inside @ .., b'"'] = cell else { return false };
+    inside.chunk_by(|a, b| a == b).all(|run| run[0] != b'"' || run.len() % 2 == 0)
 }
 
 fn line_breaks(text: &[u8]) -> u32 {
@@ -206,8 +220,8 @@ mod tests {
             let mut letter = |_| ['a', 'é', ',', ' ', '\n', '\r'][random.below(6) as usize];
             let block: String = (0..30).map(&mut letter).collect();
             // The quotes send the block to the parser, and add no row.
-            let parsed = first_rows(&format!("{block}\n\"\""), delimiter, 30);
-            assert_eq!(first_rows(&block, delimiter, 30), parsed);
+            let parsed = first_rows(&format!("{block}\n\"\""), delimiter, true, 30);
+            assert_eq!(first_rows(&block, delimiter, true, 30), parsed);
         }
     }
 }

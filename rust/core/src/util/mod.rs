@@ -5,7 +5,7 @@ pub(crate) mod cancel;
 pub(crate) mod error;
 pub mod factorize;
 pub(crate) mod lists;
-pub(crate) mod parallel;
+pub mod parallel;
 #[cfg(test)]
 pub(crate) mod testing;
 

@@ -62,6 +62,37 @@ pub fn for_each<Job>(
     for_each_with(jobs, || (), |(), job| body(job)).map(drop)
 }
 
+/// The outcome of a job from `map_stream`, and the position of the scratch space that it used.
+pub type Done<T> = (usize, T);
+
+/// `body(scratch, job)` for jobs of an unknown number, in their order, on at most `most_threads`.
+/// No job is started after an outcome that `is_last`. Also returns the scratch spaces.
+pub fn map_stream<Job, T: Send, Scratch: Default + Send>(
+    jobs: impl Iterator<Item = Job> + Send,
+    most_threads: usize,
+    body: impl Fn(&mut Scratch, Job) -> Result<T> + Sync,
+    is_last: impl Fn(&T) -> bool + Sync,
+) -> Result<(Vec<Done<T>>, Vec<Scratch>)> {
+    let queue = Mutex::new(Some(jobs.enumerate()));
+    let next = || lock(&queue).as_mut()?.next();
+    let work = |worker: usize| {
+        let (mut scratch, mut done) = (Scratch::default(), Vec::new());
+        while let Some((position, job)) = next() {
+            let outcome = body(&mut scratch, job)?;
+            if is_last(&outcome) {
+                *lock(&queue) = None;
+            }
+            done.push((position, (worker, outcome)));
+        }
+        Ok((scratch, done))
+    };
+    let (scratches, done): (Vec<_>, Vec<_>) =
+        map(threads().min(most_threads), 1, work)?.into_iter().unzip();
+    let mut done = Vec::from_iter(done.into_iter().flatten());
+    done.sort_unstable_by_key(|&(position, _)| position);
+    Ok((done.into_iter().map(|(_, done)| done).collect(), scratches))
+}
+
 /// `0..len` in consecutive pieces of `size`.
 pub fn ranges(len: usize, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> + Send {
     (0..len).step_by(size).map(move |start| start..len.min(start + size))
