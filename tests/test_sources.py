@@ -127,7 +127,7 @@ def test_a_log_that_is_rewritten_in_use_is_refused(write, tmp_path):
 
 
 def test_no_ids_merge_in_decoding(write):
-    longer = "ШД\N{CYRILLIC SMALL LETTER A}"
+    longer = "Ш\N{CYRILLIC SMALL LETTER A}\N{CYRILLIC SMALL LETTER A}"
     text = f"from,to\n{longer[:2]},x\n{longer},y\n"
     for name in "cp866", "utf-16-le":
         with pytest.raises(og.InputError, match="encoding="):

@@ -207,3 +207,11 @@ def test_stray_dates_change_no_verdict(tmp_path, window, strays):
         assert len(series) < 1_000_000
         assert f"which scan does not judge ({path}, row 6" in series.summary()
         assert 100 in np.append(series[0].edges, series[-1].edges)
+
+
+def test_a_spreadsheets_days_are_read_only_on_request(write):
+    path = write("log.csv", "from,to,date\na,b,45365.3784722\n")
+    with pytest.raises(og.InputError, match="time_format='spreadsheet'"):
+        og.read_series(path)
+    log = og.read_events(path, time_format="spreadsheet")
+    assert log.times.astype("M8[s]").astype(str).tolist() == [AT]

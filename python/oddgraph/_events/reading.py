@@ -48,8 +48,9 @@ def read_events(
     """
     schema = Schema().with_options(**options)
     request = Request("events", schema, header, sheet, quotes, keeps_rows=True)
-    reading = Reading.of(read_table(Source.at(events, schema.encoding), request), schema)
-    return EventLog(EdgeSource(reading, directed, bipartite))
+    if (table := read_table(Source.at(events, schema.encoding), request)).rows == 0:
+        table.fail("there are no events below the header")
+    return EventLog(EdgeSource(Reading.of(table, schema), directed, bipartite))
 
 
 def read_series(

@@ -139,7 +139,7 @@ def load_rows(blocks: Iterator[bytes], layout: Layout, file: DataFile, request: 
     if layout.is_guess:
         _require_no_header(table, labels, codes)
     _refuse_other_header(table, settings.header, labels, codes)
-    _refuse_merged_ids(file, labels)
+    _refuse_merged_ids(file, layout.delimiter, labels)
     for name, own in zip(ends, codes, strict=True):
         for code in _rounded_ids(labels):
             remedy = "a spreadsheet has rounded that id, so export the column again as text"
@@ -172,11 +172,12 @@ def _refuse_other_header(
             raise InputError(f"{table.place(int(is_header.argmax()))}: {_OTHER_HEADER}")
 
 
-def _refuse_merged_ids(file: DataFile, labels: _core.Cells) -> None:
+def _refuse_merged_ids(file: DataFile, delimiter: str, labels: _core.Cells) -> None:
     """The no-break space of Windows-1252 is trimmed, but in other encodings it is a letter."""
     if file.is_guessed and "\xa0" in (text := file.read().decode()):
-        cells = {cell for cell in re.split(r'[,;|\t\r\n" ]', text) if cell != cell.strip("\xa0")}
-        if merged := _codes_of([cell.strip("\xa0") for cell in cells], labels):
+        cells = {cell.strip(" ") for cell in re.split(f'[{re.escape(delimiter)}\r\n"]', text)}
+        padded = (cell for cell in cells if cell != cell.strip("\xa0"))
+        if merged := _codes_of([cell.replace("\xa0", " ").strip() for cell in padded], labels):
             file.fail(
                 f"it is not UTF-8, and the id {labels[merged[0]]!r} has a byte that is padding in "
                 "Windows-1252 but a letter in other encodings; name its encoding (encoding=, "

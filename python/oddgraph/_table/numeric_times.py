@@ -15,6 +15,8 @@ UNITS = {
     "webkit": (10**6, 11_644_473_600),
     "ticks": (10**7, 62_135_596_800),
 }
+TIME_FORMATS = (*UNITS, "spreadsheet")
+"""Those that are no pattern."""
 # 2001 to 2096 in Unix seconds. No two units have a number in common there.
 _MODERN = 10**9, 4 * 10**9
 # The digits of a Unix time up to 2030 may look like a date, and never are one.
@@ -29,8 +31,8 @@ _DOUBTFUL_DIGITS = {
 }
 _LOOKALIKES = {
     # Spreadsheets count days from 1900. These are the years 1954 to 2119.
-    (20_000, 80_000): "a spreadsheet's count of days; format the column as dates, "
-    "or give the window as a number",
+    (20_000, 80_000): "a spreadsheet's count of days; if it is, give time_format='spreadsheet' "
+    "(--time-format), and if not, give the window as a number",
     (1000, 2200): "a year; give the window as a number of years, such as 1",
 }
 _FIRST_DATE, _LAST_DATE = np.array(["1950", "2100"], "M8[us]").view(np.int64)
@@ -59,6 +61,13 @@ def lookalike(sample: Array) -> str | None:
     """What small numbers may be instead of seconds, and what to do about it."""
     low, high = sample.min(), sample.max()
     return next((what for (a, b), what in _LOOKALIKES.items() if a <= low <= high < b), None)
+
+
+def spreadsheet_dates(days: Array) -> tuple[Array, Array]:
+    """As `digit_dates`. A fraction of a day is often saved with few digits, so it gives seconds."""
+    is_date = (days > 60) & (days < 10**6)
+    seconds = np.round((np.where(is_date, days, 0) - 25_569) * 86_400).astype(np.int64)
+    return seconds * SECOND, is_date
 
 
 def doubtful_format(sample: Array) -> str | None:

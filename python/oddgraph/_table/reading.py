@@ -18,6 +18,7 @@ from .columns import as_column
 from .durations import Duration, Length
 from .event_times import DATE_REMEDY, on_clock, read_times, time_column, zone_of_column
 from .ids import Ends, read_pairs, take_ends
+from .names import words
 from .repeated_hour import second_pass
 from .roles import bind
 from .schema import Schema
@@ -32,6 +33,10 @@ _NEGATIVE = (
     "scan needs weights of 0 or more; to count events instead, pass weights=False "
     "(weight=False to read_series, or --unweighted)"
 )
+_CLOCKS = {
+    "yyyymmdd": (numeric_times.digit_dates, 20241231),
+    "spreadsheet": (numeric_times.spreadsheet_dates, 45657),
+}
 _NO_ENDS = np.empty(0, np.int64), np.empty(0, np.int64)
 
 
@@ -251,9 +256,10 @@ class Reading:
             return self
         reading = self._with_unit(times, window)
         unit, is_given = reading.schema.time_unit or "steps", self.schema.time_format is not None
-        if unit == "yyyymmdd":
-            clock, is_date = numeric_times.digit_dates(times)
-            remedy = "the others are dates such as 20241231, so mend it"
+        if unit in _CLOCKS:
+            read, example = _CLOCKS[unit]
+            clock, is_date = read(times)
+            remedy = f"the others are dates such as {example}, so mend it"
             self.table.refuse(self.schema.time, ~is_date, remedy)
             dates = on_clock(clock, zone_of_column(self.schema))
             return replace(reading, times=dates.values, delays=dates.delays)
@@ -269,6 +275,8 @@ class Reading:
         sample, what = times[:: len(times) // _SAMPLE + 1], None
         # A program's own numbers are more likely seconds, if as such they fill several windows.
         if window and (self.table.is_file or np.ptp(sample) < window.micros / SECOND):
+            what = numeric_times.lookalike(sample)
+        elif self.table.is_file and "date" in words(self.schema.time) and sample.min() > 10**4:
             what = numeric_times.lookalike(sample)
         if not (what or self.schema.time_unit) and (fit := numeric_times.doubtful_format(sample)):
             what = (

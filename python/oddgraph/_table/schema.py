@@ -13,7 +13,7 @@ from typing import Any, Self
 from .._util.errors import InputError, check_choice, check_flag, check_number, is_integer
 from .dates import DATE_ORDERS
 from .numbers import DECIMAL_MARKS
-from .numeric_times import UNITS
+from .numeric_times import TIME_FORMATS
 from .table import Table
 from .times import time_zone
 
@@ -60,7 +60,7 @@ class Schema:
         changes = {name: _CHECKS[name](name, given[name]) for name in given.keys() & _CHECKS.keys()}
         if "time" in changes:
             changes.setdefault("clock", None)
-        if changes.get("time_format") in UNITS:
+        if changes.get("time_format") in TIME_FORMATS:
             changes["time_unit"] = changes["time_format"]
         if "rates" in changes or changes.get("weight", self.weight) != self.weight:
             changes["currencies"] = ()
@@ -87,7 +87,7 @@ class Schema:
     @property
     def date_format(self) -> str | None:
         """The `time_format`, unless that is a unit."""
-        return None if self.time_format in UNITS else self.time_format
+        return None if self.time_format in TIME_FORMATS else self.time_format
 
     def with_unit_fixed(self) -> Self:
         """Small numbers are seconds, whatever comes after them."""
@@ -109,10 +109,10 @@ def _check_column(role: str, name: Any) -> Any:
 
 
 def _check_time_format(name: str, value: Any) -> Any:
-    if not isinstance(value, str) or not ("%" in value or value in UNITS):
+    if not isinstance(value, str) or not ("%" in value or value in TIME_FORMATS):
         raise InputError(
             f"{name} must be a format such as '%d.%m.%Y %H:%M', or one of the units "
-            f"{', '.join(UNITS)}, not {value!r}"
+            f"{', '.join(TIME_FORMATS)}, not {value!r}"
         )
     return value
 
