@@ -85,7 +85,7 @@ def test_several_files_are_one_log(write, tmp_path):
     ("name", "content", "named"),
     [
         ("notes.txt", b"Call the bank\n", r"notes\.txt: there is no column"),
-        ("a.csv.gz", gzip.compress(FIRST), "would count twice"),
+        ("a.csv.gz", gzip.compress(FIRST, mtime=0), "would count twice"),
         ("b.csv", b"from,to,time,amount\na,b,1,5\n", "no weights"),
     ],
 )

@@ -274,9 +274,9 @@ class Reading:
             return self
         sample, what = times[:: len(times) // _SAMPLE + 1], None
         # A program's own numbers are more likely seconds, if as such they fill several windows.
-        if window and (self.table.is_file or np.ptp(sample) < window.micros / SECOND):
-            what = numeric_times.lookalike(sample)
-        elif self.table.is_file and "date" in words(self.schema.time) and sample.min() > 10**4:
+        is_suspect = window and (self.table.is_file or np.ptp(sample) < window.micros / SECOND)
+        is_called_date = self.table.is_file and "date" in words(self.schema.time)
+        if is_suspect or (is_called_date and sample.min() > 10**4):
             what = numeric_times.lookalike(sample)
         if not (what or self.schema.time_unit) and (fit := numeric_times.doubtful_format(sample)):
             what = (
