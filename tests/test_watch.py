@@ -25,6 +25,10 @@ def watch(lines, *arguments, header=HEADER, status=0):
     return outcome
 
 
+def said(outcome):
+    return " ".join(outcome.stderr.split())
+
+
 @pytest.fixture
 def scanned(write):
     """What `oddgraph scan` writes for the same events."""
@@ -54,10 +58,38 @@ def test_it_resumes_with_or_without_a_replay(again_from, scanned, tmp_path):
     assert "late" not in second.stderr
 
 
-def test_a_repeat_of_the_last_event_is_no_replay(tmp_path):
+@pytest.mark.parametrize(
+    ("again", "options", "waiting"),
+    [
+        ("cd", [], 4),
+        ("dc", [], 4),
+        ("xdyc", [], 6),
+        ("bcdd", [], 5),
+        ("xc", [], 6),
+        ("cd", ["--no-replay"], 6),
+    ],
+)
+def test_a_replay_of_the_last_time_is_told_from_new_events(again, options, waiting, tmp_path):
     state = "--state", tmp_path / "state"
-    watch(["a,b,1,1,0\n", "a,b,2,1,0\n"], "--window", 10, *state)
-    assert "3 events waiting" in watch(["a,b,2,1,0\n"], *state).stderr
+    lines = {name: f"{name},z,{1 if name in 'ab' else 2},1,0\n" for name in "abcdxy"}
+    watch(map(lines.get, "abcd"), "--window", 10, *state)
+    assert f"{waiting} events waiting" in said(watch(map(lines.get, again), *state, *options))
+
+
+def test_an_event_that_differs_is_never_called_replayed(tmp_path):
+    state = "--state", tmp_path / "state"
+    watch(LINES[:1200], *OPTIONS, *state)
+    summary = said(watch(["never,seen,5,1,0\n", *LINES[:1200]], *state))
+    assert "1 late event dropped; 1,200 replayed events skipped." in summary
+
+
+def test_a_replay_may_start_before_what_the_state_remembers(scanned, tmp_path, monkeypatch):
+    monkeypatch.setattr("oddgraph._methods.scan.seen._MOST", 300)
+    files = "--state", tmp_path / "state", "-o", tmp_path / "out.csv"
+    watch(LINES[:1200], *OPTIONS, *files)
+    summary = said(watch(LINES, *files, "--flush"))
+    assert "300 replayed events skipped; 900 events of closed windows skipped" in summary
+    assert (tmp_path / "out.csv").read_text() == scanned
 
 
 @pytest.mark.parametrize("stop", [signal.SIGKILL, signal.SIGTERM])
@@ -139,8 +171,8 @@ def test_the_header_is_found_as_in_a_file(above, header, scanned, monkeypatch):
 
 @pytest.mark.parametrize("ending", ["\r", "\r\n"])
 def test_any_line_ending_counts_once(ending, scanned, monkeypatch):
-    monkeypatch.setattr("oddgraph._cli.watch_input._CHUNK", 1000)
-    monkeypatch.setattr("oddgraph._cli.watch_input._MOST_CHUNKS", 1)
+    monkeypatch.setattr("oddgraph._cli.arrivals._CHUNK", 1000)
+    monkeypatch.setattr("oddgraph._cli.arrivals._MOST_CHUNKS", 1)
     lines = [line.replace("\n", ending) for line in [HEADER, *LINES, "bad\n"]]
     outcome = watch(lines, *OPTIONS, "-o", "-", "--skip-bad-lines", header="")
     assert outcome.stdout == scanned
@@ -173,14 +205,6 @@ def test_a_format_1_state_keeps_the_options_for_its_columns(tmp_path):
     arguments = "--state", tmp_path / "state", "-o", "-", "--flush"
     rows = watch(["x,y,04/03/2024\n"], *arguments, header="a,b,c\n").stdout.splitlines()[1:]
     assert [row[:10] for row in rows] == ["2024-03-03", "2024-03-04"]
-
-
-def test_a_held_event_may_be_followed_by_its_twin(tmp_path):
-    arguments = "--window", "1w", "--state", tmp_path / "state"
-    watch(["a,b,01/02/2024,1,0\n", "c,d,03/02/2024,1,0\n"], *arguments)
-    assert "3 events waiting" in " ".join(
-        watch(["c,d,03/02/2024,1,0\n"], *arguments).stderr.split()
-    )
 
 
 def test_a_replay_is_known_though_its_amounts_are_doubtful(tmp_path):

@@ -18,6 +18,7 @@ from .._util.errors import InputError, optional
 from .._util.files import check_path
 from .._util.jobs import running
 from .options import take
+from .printing import printing
 
 
 def analyse(
@@ -51,11 +52,11 @@ def _deliver(result: Result, output: str | None, report: str | None, top: int) -
         result.write(output)
     if report is not None:
         result.report(report, top=top)
-    if output == "-":
-        result.write("-")
-        # A closed pipe must show here, where click ends quietly, and not at exit.
-        sys.stdout.flush()
-    click.echo(result.summary(top), err=output == "-")
+    with printing():
+        if output == "-":
+            result.write("-")
+            sys.stdout.flush()
+        click.echo(result.summary(top), err=output == "-")
     for file in output, report:
         if file not in (None, "-"):
             click.echo(f"Wrote {file}", err=True)

@@ -119,7 +119,16 @@ def scan_command(events: tuple[str, ...], **options: Any) -> None:
 @main.command("watch", short_help="Raise the same alerts on a live stream.")
 @shared.alert_options
 @click.option("--lateness", default="0", help="How long a window waits for late events.")
+@click.option(
+    "--idle", metavar="DURATION", help="After so much silence, close windows by the real clock."
+)
 @click.option("--state", metavar="FILE", help="Keep the state here, and resume from it.")
+@click.option(
+    "--replay/--no-replay",
+    default=True,
+    help="Whether the input may repeat what the state has seen.",
+)
+@click.option("--header/--no-header", default=None, help="Whether delimited text has a header.")
 @click.option("--flush", is_flag=True, help="Close open windows at the end, even with --state.")
 @click.option(
     "--skip-bad-lines", "--skip-bad-rows", is_flag=True, help="Report bad lines and go on."
@@ -132,15 +141,7 @@ def scan_command(events: tuple[str, ...], **options: Any) -> None:
     help="Append every window to a .csv or .jsonl file; - is CSV on standard output.",
 )
 @shared.end_options
-def watch_command(
-    state: str | None,
-    output: str | None,
-    flush: bool,
-    skip_bad_lines: bool,
-    as_json: bool,
-    n_jobs: int | None,
-    **options: Any,
-) -> None:
+def watch_command(state: str | None, n_jobs: int | None, **options: Any) -> None:
     """Read events from standard input, and print each alert as its window closes.
 
     Each line is an event, as CSV below a header or as JSON. After a restart with --state, send
@@ -149,18 +150,18 @@ def watch_command(
     \b
     Examples:
       oddgraph watch --window 1d --json < mail.csv
-      tail -n +1 -f flows.csv | oddgraph watch --window 1min --state flows.state
+      tail -n +1 -F flows.csv | oddgraph watch --window 1min --idle 5min --state flows.state
     """
     from .._util.jobs import running
-    from .watch import Watcher, open_stream
+    from .watch import Watcher, locked, open_stream
 
+    flags = shared.take(options, "output", "as_json", "idle", "replay", "flush", "skip_bad_lines")
     shared.settle(options)
     source_of = click.get_current_context().get_parameter_source
     typed = {name for name in options if source_of(name) is not ParameterSource.DEFAULT}
     typed |= {role for role in ("weight", "zone", "currency") if options[role] is not None}
-    with running(n_jobs, False):
-        watcher = Watcher(open_stream(state, options, typed), state, output, as_json=as_json)
-        watcher.run(options, skips_bad=skip_bad_lines, flushes=flush)
+    with running(n_jobs, False), locked(state):
+        Watcher(open_stream(state, options, typed), state, options, flags).run()
 
 
 @main.command("scan-statistic", short_help="Run a scan statistic as published.")

@@ -1,158 +1,221 @@
-"""Turns the lines of a stream, CSV or JSON Lines, into a monitor's batches as they arrive."""
+"""Turns the lines of a stream, delimited text or JSON Lines, into a monitor's batches."""
 
 import codecs
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from queue import Empty, Queue
-from threading import Thread
-from typing import BinaryIO, Literal
+from itertools import pairwise
+from typing import Literal
 
 import click
 
+from .. import _core
 from .._events.batches import Batch, BatchReader
-from .._io.data_file import LONGEST_LINE, DataFile, with_line_feeds
+from .._io.data_file import LONGEST_LINE, DataFile
 from .._io.delimited import load_rows
 from .._io.json_files import load_objects
 from .._io.layout import Layout, find_layout
 from .._io.request import Request
 from .._table.reading import SKIP_OFFER
+from .._table.roles import NoEnds
+from .._table.tallies import Tally, added
 from .._util.errors import InputError
 from .._util.words import printable
+from .arrivals import TOO_LONG
 
 _ORIGIN = "standard input"
 _MOST_LINES_ABOVE = 50
-_CHUNK = 1 << 16
-_MOST_CHUNKS = 128
-_PATIENCE_SECONDS = 0.2
-_INVALID = "oddgraph-invalid"
-codecs.register_error(_INVALID, lambda error: ("\ud800", getattr(error, "end", 0)))
+# So many lines that look like rows show that the quote before them will never close.
+_ROWS_AFTER_STRAY_QUOTE = 3
 
 
 class LineReader:
-    """It finds the layout once, as in a file, and then reads every batch by it."""
+    """It finds the layout as in a file, and then reads every batch by it."""
 
-    def __init__(self, reader: BatchReader, quotes: bool | None, skips_bad: bool) -> None:
-        self._reader, self._quotes, self._skips_bad = reader, quotes, skips_bad
-        self.description = ""
+    def __init__(
+        self,
+        reader: BatchReader,
+        last_header: str | None,
+        *,
+        header: bool | None,
+        quotes: bool | None,
+        skips_bad: bool,
+    ) -> None:
+        """`last_header` is that of an earlier run, for input that starts without one."""
+        self._reader, self.header, self._skips_bad = reader, last_header, skips_bad
+        self._has_header, self._quotes = header is not False, quotes
         self._layout: Layout | Literal["json"] | None = None
-        self._head, self._lines, self.bad_lines, self._has_complained = b"", 0, 0, False
+        # What cannot be read yet: the lines above the first row, or a record that is not complete.
+        self._unread, self._lines, self.bad_lines = b"", 0, 0
+        self.description, self._complaint = "", ""
 
-    def read(self, lines: bytes) -> Iterator[Batch]:
+    def read(self, lines: bytes, *, is_last: bool = False) -> Iterator[Batch]:
         """Each batch must be taken before the next is asked for, since it may narrow the schema."""
-        if self._layout is None and lines:
-            self._head = (self._head + lines).removeprefix(codecs.BOM_UTF8)
-            lines = self._below_header(is_last=self._head.count(b"\n") > _MOST_LINES_ABOVE)
-        yield from self._read_or_split(lines)
-
-    def finish(self) -> None:
+        if not (lines or is_last):
+            return
+        lines, self._unread = self._unread + lines, b""
         if self._layout is None:
-            self._below_header(is_last=True)
-
-    def _below_header(self, *, is_last: bool) -> bytes:
-        """Nothing, while what has come may be only titles and comments."""
-        if self._head.lstrip().startswith(b"{"):
-            self._layout = "json"
-            return self._head
-        lines, request = self._head.splitlines(keepends=True), self._request()
-        head = [line.decode(errors="replace") for line in lines[:5000]]
-        if (layout := find_layout(head, request, None)) is None:
-            return b""
+            is_overdue = is_last or lines.count(b"\n") > _MOST_LINES_ABOVE
+            lines = self._below_header(lines.removeprefix(codecs.BOM_UTF8), is_last=is_overdue)
         try:
-            load_rows(iter([]), layout, DataFile(_ORIGIN, None), request)
+            batches = self._taken(self._parse(lines), lines)
+        except InputError:
+            batches = self._read_records(lines, is_last=is_last)
+        yield from batches
+        if is_last and self._complaint and not self.description:
+            raise InputError(self._complaint)
+
+    def _below_header(self, head: bytes, *, is_last: bool) -> bytes:
+        """Nothing, while what has come may be only titles and comments."""
+        if re.match(rb"\s*\{", head) or re.search(rb'(?m)^\{"[^\n]*\}$', head[:10_000]):
+            self._layout = "json"
+            return head
+        lines, self._unread = head.splitlines(keepends=True), head
+        texts = [line.decode(errors="replace") for line in lines[:5000]]
+        try:
+            layout = self._layout_of(texts)
         except InputError as error:
-            if is_last or request.is_header(layout.names) or layout.has_directives:
+            if self._takes_last_header(lines):
+                return head
+            named = find_layout(texts, self._request(), None)
+            if (
+                is_last
+                or named is None
+                or named.has_directives
+                or self._request().is_header(named.names)
+            ):
                 raise
-            if len(layout.names) > 2 and not self._has_complained:
-                self._has_complained = True
-                click.echo(f"Waiting for a header; {printable(error)}", err=True)
+            if len(named.names) > 2:
+                self._complain("a header", error)
             return b""
         # The rows show whether a last column without a name is in use.
-        if not b"".join(lines[layout.first_line :]).strip():
+        if layout is None or not (rows := b"".join(lines[layout.first_line :])).strip():
             return b""
-        self._layout, self._lines = layout, layout.first_line
-        return b"".join(lines[layout.first_line :])
+        self._layout, self._lines, self._unread = layout, layout.first_line, b""
+        self.header = "".join(texts[: layout.first_line]) if layout.has_header else None
+        self._complaint = ""
+        return rows
 
-    def _read_or_split(self, lines: bytes) -> Iterator[Batch]:
-        """Halves a batch that fails, so that no good line is lost with a bad one."""
-        count, batch = lines.count(b"\n"), None
-        try:
-            batch = self._parse(lines) if lines.strip() else None
-        except InputError as error:
-            if count > 1:
-                middle = lines.rfind(b"\n", 0, len(lines) // 2) + 1 or lines.index(b"\n") + 1
-                yield from self._read_or_split(lines[:middle])
-                yield from self._read_or_split(lines[middle:])
-                return
-            self._refuse(
-                re.sub(
-                    rf"^{_ORIGIN}(, (row|line) \d+)?:? ", "", str(error).removesuffix(SKIP_OFFER)
-                )
-            )
-        self._lines += count
+    def _layout_of(self, lines: list[str]) -> Layout | None:
+        """Raises unless it has the columns."""
+        if (layout := find_layout(lines, self._request(), None)) is not None:
+            load_rows(iter([]), layout, DataFile(_ORIGIN, None), self._request())
+        return layout
+
+    def _takes_last_header(self, lines: list[bytes]) -> bool:
+        if self.header is not None:
+            try:
+                row = lines[-1].decode()
+                self._layout = self._layout_of([*self.header.splitlines(keepends=True), row])
+                self._parse(lines[-1])
+            except (InputError, UnicodeError):
+                self._layout = None
+        self._unread = self._unread if self._layout is None else b""
+        return self._layout is not None
+
+    def _complain(self, awaited: str, error: InputError) -> None:
+        if not self._complaint:
+            click.echo(f"Waiting for {awaited}; {printable(error)}", err=True)
+        self._complaint = self._complaint or str(error)
+
+    def _taken(self, batch: Batch | None, lines: bytes) -> Iterator[Batch]:
+        self._lines += lines.count(b"\n")
         if batch is not None:
-            self.description = self.description or batch.reading.schema.describe(
-                batch.reading.given
-            )
+            if len(batch.events) and not self.description:
+                self.description = batch.reading.schema.describe(batch.reading.given)
             yield batch
 
-    def _refuse(self, cause: str) -> None:
+    def _read_records(self, text: bytes, *, is_last: bool) -> Iterator[Batch]:
+        """For text that has a bad line, or that ends inside a quoted cell."""
+        while text:
+            lines, layout = text.splitlines(keepends=True), self._layout
+            ends: Sequence[int] = range(1, len(lines) + 1)
+            if isinstance(layout, Layout) and layout.quotes is not False and b'"' in text:
+                ends = _core.record_ends(text.decode(errors="replace"), layout.delimiter)
+            yield from self._read_or_split([b"".join(lines[a:b]) for a, b in pairwise([0, *ends])])
+            rest = lines[ends[-1] if ends else 0 :]
+            if (
+                rest
+                and isinstance(layout, Layout)
+                and not (is_last or self._never_closes(rest, layout))
+            ):
+                self._unread = b"".join(rest)
+                return
+            yield from self._read_or_split(rest[:1])
+            text = b"".join(rest[1:])
+
+    @staticmethod
+    def _never_closes(lines: list[bytes], layout: Layout) -> bool:
+        widths = {line.count(layout.delimiter.encode()) + 1 for line in lines[1:]}
+        are_rows = len(lines) > _ROWS_AFTER_STRAY_QUOTE and widths == {len(layout.names)}
+        return (are_rows and layout.quotes is None) or sum(map(len, lines)) > LONGEST_LINE
+
+    def _read_or_split(self, records: list[bytes]) -> Iterator[Batch]:
+        """Halves what fails, so that no good line is lost with a bad one."""
+        try:
+            batch = self._parse(text := b"".join(records))
+        except InputError as error:
+            if len(records) > 1:
+                yield from self._read_or_split(records[: len(records) // 2])
+                yield from self._read_or_split(records[len(records) // 2 :])
+                return
+            first, *others = text.splitlines(keepends=True)
+            if others and "quotes=False" in str(error):
+                # Only its first line is bad, and has swallowed the others.
+                self._refuse(first, error)
+                yield from self._read_or_split(others)
+            elif not self._takes_new_header(text):
+                self._refuse(text, error)
+            return
+        yield from self._taken(batch, text)
+
+    def _takes_new_header(self, line: bytes) -> bool:
+        """A rotated log may come with other columns."""
+        text, old = line.decode(errors="replace"), self._layout
+        if not (isinstance(old, Layout) and old.has_header):
+            return False
+        try:
+            layout = self._layout_of([text])
+        except InputError:
+            return False
+        if layout is None or not (layout.has_directives or self._request().is_header(layout.names)):
+            return False
+        self._layout, self.header, self._lines = layout, text, self._lines + 1
+        return True
+
+    def _refuse(self, record: bytes, error: InputError) -> None:
+        cause = re.sub(rf"^{_ORIGIN}(, row \d+)?:? ", "", str(error).removesuffix(SKIP_OFFER))
+        if record.startswith(TOO_LONG):
+            cause = f"it is longer than {LONGEST_LINE:,} bytes"
         message = f"{_ORIGIN}, line {self._lines + 1}: {cause}"
         if not self._skips_bad:
             raise InputError(f"{message} (--skip-bad-lines goes on past such lines)")
-        self.bad_lines += 1
+        self._lines, self.bad_lines = self._lines + record.count(b"\n"), self.bad_lines + 1
         click.echo(f"Skipped {printable(message)}", err=True)
 
     def _request(self) -> Request:
-        return Request("events", self._reader.schema, header=True, quotes=self._quotes)
+        return Request(
+            "events", self._reader.schema, self._has_header, None, self._quotes, is_stream=True
+        )
 
     def _parse(self, lines: bytes) -> Batch | None:
+        if not lines.strip():
+            return None
         file, request = DataFile(_ORIGIN, None), self._request()
         try:
-            if not isinstance(self._layout, Layout):
-                return self._reader.read(
-                    load_objects(iter([lines]), file, request, self._lines + 1)
-                )
-            layout = replace(self._layout, first_line=self._lines)
-            return self._reader.read(load_rows(iter([lines]), layout, file, request))
+            if isinstance(self._layout, Layout):
+                layout = replace(self._layout, first_line=self._lines)
+                return self._reader.read(load_rows(iter([lines]), layout, file, request))
+            return self._reader.read(load_objects(iter([lines]), file, request, self._lines + 1))
         except UnicodeError:
             file.fail("this is not text in UTF-8; name its encoding with --encoding")
-
-
-def arriving_lines(stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
-    """Whole lines in UTF-8. A silent stream yields nothing, several times a second."""
-    # What the encoding cannot decode stays invalid, and so makes a bad line.
-    decode = encoding and codecs.getincrementaldecoder(encoding)(_INVALID).decode
-    chunks: Queue[bytes | OSError] = Queue(_MOST_CHUNKS)
-    Thread(target=_pump, args=(stream, chunks), daemon=True).start()
-    rest, has_ended, follows_return = b"", False, False
-    while not has_ended:
-        arrived = [rest]
-        with suppress(Empty):
-            while len(arrived) <= _MOST_CHUNKS and not has_ended:
-                chunk = chunks.get(len(arrived) == 1, _PATIENCE_SECONDS)
-                if isinstance(chunk, OSError):
-                    raise InputError(f"cannot read standard input: {chunk.strerror}")
-                arrived.append(decode(chunk).encode(errors="surrogatepass") if decode else chunk)
-                has_ended = not chunk
-        # A carriage return has ended its line already, so a line feed after it is not another.
-        text = b"".join(arrived).removeprefix(b"\n" * follows_return)
-        follows_return = text.endswith(b"\r") or (follows_return and len(arrived) == 1)
-        lines, newline, rest = with_line_feeds(text).rpartition(b"\n")
-        yield lines + newline
-        if len(rest) > LONGEST_LINE:
-            raise InputError(f"standard input has a line of over {LONGEST_LINE:,} bytes")
-    if rest:
-        yield rest + b"\n"
-
-
-def _pump(stream: BinaryIO, chunks: "Queue[bytes | OSError]") -> None:
-    # A buffered read would wait for a full chunk, and hold a lock that Python needs to exit.
-    raw = getattr(stream, "raw", stream)
-    try:
-        while chunk := raw.read(_CHUNK):
-            chunks.put(chunk)
-        chunks.put(b"")
-    except OSError as error:
-        chunks.put(error)
+        except NoEnds as error:
+            if self._layout != "json":
+                raise
+            # A feed may start with records that are no events, such as a sensor's statistics.
+            self._complain("an event", error)
+            tally = Tally(
+                len(re.findall(rb"(?m)^\s*\S", lines)), f"{_ORIGIN}, row {self._lines + 1}"
+            )
+            self._reader.tallies = added(self._reader.tallies, {"no end": tally})
+            return None

@@ -32,18 +32,17 @@ class Batch(NamedTuple):
     passes: Passes
     """After this batch."""
 
-    def doubtful_cells(self, first: int, offset: int) -> DoubtfulCells:
-        """Those from the event `first` on, whose position becomes `offset`."""
+    def doubtful_cells(self, is_new: Array, offset: int) -> DoubtfulCells:
+        """Those of some events, whose positions then count from `offset`."""
         reading, schema, found = self.reading, self.reading.schema, {}
         for convention, _, is_doubtful, _ in reading.doubts:
             is_time = convention != "weight_marks"
             table, name = reading.time_column() if is_time else (reading.table, schema.weight)
-            if len(rows := np.flatnonzero(is_doubtful[first:])):
-                cells = as_text(take(table[name], rows + first)).cells.to_list()
-                factors = (
-                    np.ones(len(rows)) if reading.factors is None else reading.factors[rows + first]
-                )
-                found[convention] = (rows + offset).tolist(), cells, factors.tolist()
+            if len(rows := np.flatnonzero(is_doubtful & is_new)):
+                cells = as_text(take(table[name], rows)).cells.to_list()
+                factors = np.ones(len(rows)) if reading.factors is None else reading.factors[rows]
+                positions = offset + np.flatnonzero(is_doubtful[is_new])
+                found[convention] = positions.tolist(), cells, factors.tolist()
         return found
 
 
@@ -84,20 +83,18 @@ class BatchReader:
                 table.fail(f"a monitor takes text or integers as ids and for by, not {odd!r}")
         return Batch(reading, events, passes)
 
-    def admit(self, batch: Batch | None, first: int = 0) -> Events | None:
-        """The events from `first` on, after any that were held; or None while in doubt."""
+    def admit(self, batch: Batch | None, is_new: Array | None = None) -> Events | None:
+        """The events that are new, after any that were held; or None while in doubt."""
         if batch is None:
             return None
-        events = None if first == len(batch.events) else self._admit(batch, first)
-        self.passes = batch.passes
-        # The rows that a replay leaves out were counted when they first came.
-        self.tallies = self.tallies if first else added(self.tallies, batch.reading.tallies)
+        is_new = np.ones(len(batch.events), np.bool_) if is_new is None else is_new
+        events = self._admit(batch, is_new) if is_new.any() else None
+        self.passes, self.tallies = batch.passes, added(self.tallies, batch.reading.tallies)
         return events
 
-    def _admit(self, batch: Batch, first: int) -> Events | None:
-        schema, before = batch.reading.schema, self.held_count
-        events = batch.events.take(np.arange(len(batch.events)) >= first) if first else batch.events
-        if not (new := batch.doubtful_cells(first, before)) and not before:
+    def _admit(self, batch: Batch, is_new: Array) -> Events | None:
+        schema, before, events = batch.reading.schema, self.held_count, batch.events.take(is_new)
+        if not (new := batch.doubtful_cells(is_new, before)) and not before:
             self.schema = schema
             return events
         if before + len(events) > _MOST_HELD and schema == self.schema:
@@ -155,4 +152,11 @@ class BatchReader:
 
 def _in_order(reading: Reading, passes: Passes) -> Reading:
     """A stream runs forwards, which settles the hour that the clocks repeat."""
-    return reading.with_passes(passes.are_second(*reading.repeated()[1:]))
+    events, firsts, delays = reading.repeated()
+    starts_before = (
+        len(reading.axis) and 0 not in events[:1] and reading.axis[0] < (passes.latest or 0)
+    )
+    if starts_before:
+        # It is being sent again from before that hour.
+        passes.latest = None
+    return reading.with_passes(passes.are_second(firsts, delays))

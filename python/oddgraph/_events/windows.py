@@ -103,6 +103,12 @@ class Grid:
         steps = np.floor((times - float(self.origin)) / size + _SLACK)
         return np.asarray(np.maximum(steps, -1), np.int64)
 
+    def signed_numbers(self, times: Array) -> Array:
+        """As `locate`, but roughly counting on before the origin."""
+        before = np.floor((times - float(self.origin)) / size_of(self.width)).clip(-(2**62), -1)
+        numbers = self.locate(times)
+        return np.where(numbers < 0, before.astype(np.int64), numbers)
+
     def starts(self, numbers: Array) -> Array:
         """When these windows start: numbers, or datetime64 in UTC."""
         starts = self.times_of(numbers)

@@ -13,6 +13,7 @@ import numpy as np
 
 from .. import _core
 from .._table.columns import Column, Text, as_array
+from .._table.names import usual_names
 from .._table.roles import end_candidates
 from .._table.table import Table, Unreadable
 from .._util.errors import InputError
@@ -141,12 +142,15 @@ def load_objects(
         table = replace(table, unreadable=Unreadable(bad_rows, f"{place}: {_NOT_JSON}"))
     if not table.rows and request.may_be_empty:
         return table
-    if request.schema.is_bound:
-        # A field that earlier lines had is empty in these, unless it has another usual name here.
+    if request.schema.is_bound or request.is_stream:
+        # A field that other lines have is empty in these, unless it has another usual name here.
         absent = [
             name
             for role, name in request.chosen.items()
-            if not (name in stored or table.find(role))
+            if not (
+                name in stored
+                or (table.find(role) and request.schema.is_bound and usual_names([name], role))
+            )
         ]
         nothing = {"cells": _core.Cells([]), "kinds": np.empty(0, np.uint8), "rows": []}
         stored |= dict.fromkeys(absent, nothing)

@@ -30,6 +30,7 @@ class Request:
     more_names: tuple[str, ...] = ()
     """Of columns that come from elsewhere than the file."""
     may_be_empty: bool = False
+    is_stream: bool = False
 
     def __post_init__(self) -> None:
         for name, value in ("header", self.header), ("quotes", self.quotes):

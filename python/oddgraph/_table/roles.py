@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeAlias
 import numpy as np
 
 from .._util.arrays import Floats
+from .._util.errors import InputError
 from .._util.words import some
 from .columns import Column, Instants, Text, as_text
 from .dates import parse_dates, parse_formatted
@@ -23,6 +24,10 @@ _SAMPLE = 1000
 _QUARTER_HOUR = 900 * SECOND
 
 Pair: TypeAlias = tuple[Hashable, Hashable]
+
+
+class NoEnds(InputError):
+    """No column could be the source, or none the target."""
 
 
 def candidates(table: Table, schema: Schema, role: str) -> list[Hashable]:
@@ -54,8 +59,9 @@ def end_candidates(table: Table, schema: Schema) -> list[Pair]:
     for role, names in zip(("source", "target"), found, strict=True):
         if not names:
             option = f", or choose one with the {role} option" if table.is_file else ""
-            table.fail(
-                f"found no {role} column among {some(table.names, 12)}; name one {role!r}{option}"
+            raise NoEnds(
+                f"{table.origin}: found no {role} column among {some(table.names, 12)}; "
+                f"name one {role!r}{option}"
             )
     if found[0] == found[1]:
         table.fail(f"column {found[0][0]!r} cannot be both the source and the target")
@@ -75,7 +81,8 @@ def bind(table: Table, schema: Schema) -> Schema:
     if schema.is_bound and schema.weight is None and found["weight"]:
         table.fail(
             f"it has the column {found['weight'][0]!r}, but earlier events had no weights; give "
-            "every event one, or count events (--unweighted, or weights=False)"
+            "every event one, name the column from the start (--weight), or count events "
+            "(--unweighted, or weights=False)"
         )
     sample = table.take(np.arange(0, table.rows, table.rows // _SAMPLE + 1))
     roles: dict[str, Any] = {role: next(iter(names), None) for role, names in found.items()}

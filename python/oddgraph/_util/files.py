@@ -32,15 +32,18 @@ def check_writable(path: FilePath, inputs: Iterable[FilePath] = (), noun: str = 
 
 
 @contextmanager
-def replacing(path: FilePath) -> Iterator[Path]:
-    """A draft to write, which becomes the file if the block ends without an error."""
+def replacing(path: FilePath, *, is_private: bool = False) -> Iterator[Path]:
+    """A draft to write, which becomes the file if the block ends without an error.
+
+    A file that exists keeps its permissions.
+    """
     from tempfile import TemporaryDirectory
 
     target = check_writable(path).resolve()
     try:
         with TemporaryDirectory(prefix=".oddgraph-", dir=target.parent) as folder:
             draft = Path(folder, "draft")
-            draft.touch()
+            draft.touch(0o600 if is_private else 0o666)
             if target.exists():
                 shutil.copymode(target, draft)
             yield draft

@@ -109,6 +109,13 @@ pub fn first_rows(
     Ok(text::first_rows(text, ascii(delimiter)?, quotes, most))
 }
 
+#[pyfunction]
+pub fn record_ends(text: &str, delimiter: char) -> PyResult<Vec<usize>> {
+    let delimiter = ascii(delimiter)?;
+    let syntax = Syntax { delimiter, comment: None, has_directives: false, has_quotes: true };
+    Ok(text::record_ends(text, syntax))
+}
+
 fn ascii(mark: char) -> PyResult<u8> {
     let refusal = || InputError::new_err(format!("{mark:?} is not an ASCII character"));
     mark.is_ascii().then_some(mark as u8).ok_or_else(refusal)

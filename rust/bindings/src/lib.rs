@@ -20,7 +20,7 @@ mod _core {
         detect::detect,
         events::Series,
         factorize::{factorize_integers, factorize_text},
-        files::{BadLine, Framer, first_rows, read_delimited, read_json_lines},
+        files::{BadLine, Framer, first_rows, read_delimited, read_json_lines, record_ends},
         graph::{Attributes, Graph},
         locality::{against_earlier, locality, scan_statistic},
         mixedad::mixedad,

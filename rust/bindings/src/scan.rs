@@ -81,6 +81,12 @@ impl Engine {
         self.0.is_settled()
     }
 
+    /// The first, the last, and their number.
+    #[getter]
+    fn busy_windows(&self) -> (u64, u64, u64) {
+        self.0.busy_windows()
+    }
+
     fn judge(&mut self, series: &Series, run: RunArguments, job: Job) -> PyResult<Verdicts> {
         let run = run.as_run()?;
         let judge = |ct: &_| self.0.judge(&series.inner, &run, ct);

@@ -1,13 +1,17 @@
 """`scan` for events that keep arriving."""
 
+import logging
 import warnings
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta, tzinfo
+from threading import RLock
 from typing import Any, Literal, Self
 
 from ..._table.schema import Schema
 from ..._util.files import FilePath
 from ..._util.jobs import running
+from .alarm import DropAlarm
 from .result import ScanResult
 from .state_file import read_state, write_state
 from .stream import Stream
@@ -18,6 +22,7 @@ class Monitor:
 
     A window closes when the times of the events have passed its end by ``lateness``. While
     dates or numbers can be read in two ways, events are held until a later one shows which.
+    Threads may share a monitor. When most events are being dropped, it logs a warning.
 
     Parameters
     ----------
@@ -66,7 +71,23 @@ class Monitor:
         given |= {"alpha": alpha, "period": period, "ignore": ignore, "clean_until": clean_until}
         with running(n_jobs, progress):
             self._stream = Stream.of(schema, given | {"bipartite": bipartite})
-        self._running = n_jobs, progress
+        self._running, self._lock = (n_jobs, progress), RLock()
+        self._alarm = DropAlarm({})
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=RLock())
+
+    @contextmanager
+    def _working(self) -> Iterator[None]:
+        """One thread at a time. What needs saying afterwards is logged."""
+        with self._lock, running(*self._running):
+            yield
+            notices, self._stream.notices = self._stream.notices, []
+            for notice in filter(None, [*notices, self._alarm.check(self._stream.counts)]):
+                logging.getLogger("oddgraph").warning(notice)
 
     @property
     def schema(self) -> Schema:
@@ -90,19 +111,21 @@ class Monitor:
     @property
     def waiting(self) -> int:
         """The number of events that are held, or whose windows are open or lie ahead."""
-        return self._stream.waiting
+        with self._lock:
+            return self._stream.waiting
 
     def update(self, events: Any) -> ScanResult:
         """Take a table of events, and judge the windows that they close.
 
         A batch that raises `InputError` changes nothing. It warns when it starts to hold events.
         """
-        reader = self._stream.reader
-        with running(*self._running):
+        with self._working():
+            reader = self._stream.reader
             batch, was_holding = reader.read(events), bool(reader.held)
             result = self._stream.take(batch)
-        if reader.held and not was_holding:
-            warnings.warn(reader.notice, stacklevel=2)
+            notice = "" if was_holding else reader.notice
+        if notice:
+            warnings.warn(notice, stacklevel=2)
         return result
 
     def settle(
@@ -113,7 +136,7 @@ class Monitor:
         time_format: str | None = None,
     ) -> ScanResult:
         """Say how the held events are to be read, and judge the windows that they close."""
-        with running(*self._running):
+        with self._working():
             return self._stream.settle(
                 decimal=decimal, day_first=day_first, time_format=time_format
             )
@@ -123,12 +146,13 @@ class Monitor:
 
         It refuses, and changes nothing, while held events can still be read in two ways.
         """
-        with running(*self._running):
+        with self._working():
             return self._stream.flush()
 
     def save(self, path: FilePath) -> None:
         """Write everything needed to go on. The file is replaced whole or not at all."""
-        write_state(self._stream, path, lambda: None)
+        with self._lock:
+            write_state(self._stream, path, lambda: None)
 
     @classmethod
     def load(
@@ -137,11 +161,13 @@ class Monitor:
         """Go on from where `save` was called, with the same options."""
         monitor = cls(n_jobs=n_jobs, progress=progress)
         monitor._stream = read_state(path)
+        monitor._alarm = DropAlarm(monitor._stream.counts)
         return monitor
 
     def summary(self) -> str:
         """What it has seen, and what it dropped."""
-        return self._stream.summary()
+        with self._lock:
+            return self._stream.summary()
 
     def __repr__(self) -> str:
         return f"<Monitor: {self.summary()}>"

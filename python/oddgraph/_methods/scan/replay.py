@@ -1,62 +1,113 @@
 """Leaves out the events that a resumed monitor has had already.
 
-A replay starts anywhere in the past and keeps the order of the events. It ends at the first event
-that is neither in a closed window nor among those waiting.
+Each event that it remembers cancels one that is just like it. Those at the very start of the
+input are a replay. Later ones are only if the input repeats every event of the latest time, as a
+replay must; otherwise they are new events that happen to be alike.
 """
 
+import time
 from collections import Counter
-from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
 from ..._events.batches import Batch
 from ..._events.events import Events
 from ..._table.schema import Schema
+from ..._util.arrays import Array
+from .result import ScanResult
+from .seen import Seen, fingerprints
 from .stream import Stream
+
+# A replay comes far faster than this.
+_PATIENCE_SECONDS, _MOST_SET_ASIDE = 10.0, 1_000_000
 
 
 class Replay:
-    def __init__(self, stream: Stream, *, was_cut_off: bool) -> None:
-        self._waiting = Counter(row for batch in stream.pending for row in _rows(batch))
+    def __init__(self, stream: Stream, *, is_expected: bool) -> None:
+        self._stream, grid, now = stream, stream.grid, stream.watermark.now
+        self._open_from = -np.inf if grid is None else grid.start_of(stream.closed)
+        if stream.seen is None:
+            has_past = grid is not None and (stream.closed or stream.early or stream.late)
+            stream.seen = Seen(self._open_from if has_past else None)
+        self._forgotten_until = stream.seen.forgotten_until
+        waiting = Events.joined(stream.pending)
+        keys = fingerprints(waiting)
+        self._unmatched = Counter(stream.seen.keys.tolist()) | Counter(keys.tolist())
+        is_reached = waiting.times <= (np.inf if now is None else now)
+        self._latest = waiting.times[is_reached].max().item() if is_reached.any() else now
+        self._last_keys = set(keys[waiting.times == self._latest].tolist())
         self._schema: Schema | None = None
-        self._open_from = None if stream.grid is None else stream.grid.start_of(stream.closed)
-        self._now, self._was_cut_off = stream.watermark.now, was_cut_off
-        self._reader, self._is_over = stream.reader, not (stream.waiting or stream.closed)
-        self.skipped = 0
+        self._is_over = not (is_expected and (stream.waiting or stream.closed))
+        self._is_leading, self._deadline = True, np.inf
+        self._alike: list[Events] = []
+        self._in_gaps: list[Events] = []
+        self.skipped = self.too_old = 0
 
-    def count_seen(self, batch: Batch) -> int:
-        """How many of its first events the monitor has had."""
-        if self._is_over:
-            return 0
-        if self._reader.held and self._schema != batch.reading.schema:
+    def take(self, batch: Batch) -> list[ScanResult]:
+        """Gives the stream the events that are new to it."""
+        if self._is_over or not len(events := batch.events):
+            return [self._stream.take(batch)]
+        is_match, is_old = self._matches(batch)
+        is_new = ~(is_match | is_old)
+        leading = (int(is_new.argmax()) if is_new.any() else len(events)) if self._is_leading else 0
+        self._is_leading &= not is_new.any()
+        self._count_old(events, is_old, has_caught_up=not is_old.all())
+        is_unsure = is_match & (np.arange(len(events)) >= leading)
+        self.skipped += int(np.count_nonzero(is_match & ~is_unsure))
+
+        results, until = [], -np.inf if self._latest is None else self._latest
+        has_passed = (events.times[is_new] > until + self._stream.lateness).any()
+        if self._is_complete:
+            self.skipped += int(is_unsure.sum()) + sum(map(len, self._alike))
+            self._alike, self._is_over = [], bool(has_passed and is_new.all())
+        elif not self._is_leading and (has_passed or batch.reading.doubts):
+            results, is_new = self.finish(), is_new | is_unsure
+        elif is_unsure.any():
+            self._set_aside(self._alike, events.take(is_unsure))
+        return [*results, self._stream.take(batch, is_new)]
+
+    def wait(self) -> list[ScanResult]:
+        """To be called now and then, so that nothing stays set aside for long."""
+        return self.finish() if time.monotonic() > self._deadline else []
+
+    def finish(self) -> list[ScanResult]:
+        """What is still set aside was no replay."""
+        events, self._deadline = Events.joined(self._in_gaps + self._alike), np.inf
+        self.too_old -= sum(map(len, self._in_gaps))
+        self._alike, self._in_gaps = [], []
+        self._is_over |= bool(len(events)) or not self._is_leading
+        return [self._stream.take_checked(events)] if len(events) else []
+
+    @property
+    def _is_complete(self) -> bool:
+        return bool(self._last_keys) and not any(self._unmatched[key] for key in self._last_keys)
+
+    def _matches(self, batch: Batch) -> tuple[Array, Array]:
+        """Which events it remembers, and which others are older than its memory."""
+        events, reader = batch.events, self._stream.reader
+        if reader.held and self._schema != batch.reading.schema:
             # They are read as this batch was, so that the same cells give the same events.
             self._schema = batch.reading.schema
-            held, _ = self._reader.read_held(self._schema)
-            self._waiting |= Counter(_rows(held))
-            self._now = held.times.max().item() if np.ptp(held.times) else self._now
-        events, seen = batch.events, len(batch.events)
-        is_open = events.times >= (-np.inf if self._open_from is None else self._open_from)
+            self._unmatched |= Counter(fingerprints(reader.read_held(self._schema)[0]).tolist())
+        keys, is_match = fingerprints(events), np.zeros(len(events), np.bool_)
+        for position, key in enumerate(keys.tolist()):
+            if self._unmatched.get(key):
+                self._unmatched[key] -= 1
+                is_match[position] = True
+        until = -np.inf if self._forgotten_until is None else self._forgotten_until
+        is_old = ~is_match & (events.times <= until) & (events.times < self._open_from)
         for doubt in batch.reading.doubts:
-            is_open |= doubt.is_doubtful & (doubt.convention == "date_orders")
-        positions = np.flatnonzero(is_open).tolist()
-        for position, row in zip(positions, _rows(events.take(is_open)), strict=True):
-            if not self._waiting[row] or self._is_a_mere_twin(position, row[0]):
-                seen, self._is_over = position, True
-                break
-            self._waiting[row] -= 1
-        self.skipped += seen
-        return seen
+            is_old &= ~(doubt.is_doubtful & (doubt.convention == "date_orders"))
+        return is_match, is_old
 
-    def _is_a_mere_twin(self, position: int, time: float) -> bool:
-        """Input that follows on from a proper ending may open with an event just like the last."""
-        is_first = self.skipped + position == 0
-        return is_first and not self._was_cut_off and self._now is not None and time >= self._now
+    def _count_old(self, events: Events, is_old: Array, *, has_caught_up: bool) -> None:
+        """Old events of windows that closed empty are new, unless they lead up to known ones."""
+        self.too_old += int(is_old.sum())
+        if has_caught_up or self.too_old > _MOST_SET_ASIDE or (grid := self._stream.grid) is None:
+            self._in_gaps = []
+        elif (is_in_gap := self._stream.recovery.were_empty(grid.locate(events.times))).any():
+            self._set_aside(self._in_gaps, events.take(is_in_gap))
 
-
-def _rows(batch: Events) -> Iterator[tuple[Any, ...]]:
-    weights = np.ones(len(batch)) if batch.weights is None else batch.weights
-    names = [batch.ids[batch.tails], batch.ids[batch.heads]]
-    names += [] if batch.part_of is None else [batch.part_names(batch.part_of)]
-    spelled = (map(str, column.tolist()) for column in names)
-    return zip(batch.times.tolist(), weights.tolist(), *spelled, strict=True)
+    def _set_aside(self, among: list[Events], events: Events) -> None:
+        among.append(events.compact())
+        self._deadline = min(self._deadline, time.monotonic() + _PATIENCE_SECONDS)

@@ -6,6 +6,7 @@ still be read.
 
 import hashlib
 import json
+import math
 import os
 from collections.abc import Callable
 from dataclasses import replace
@@ -28,13 +29,16 @@ from ..._table.times import LARGEST_STEP, SECOND, time_zone
 from ..._util.arrays import Array
 from ..._util.errors import InputError
 from ..._util.files import FilePath, check_path, replacing
+from .recovery import Recovery
+from .seen import Seen
 from .settings import ScanSettings
 from .stream import Stream
 
 VERSION = 2
 _MAGIC = b"oddgraph-monitor "
 _OPTIONS = ("origin", "lateness", "directed", "bipartite")
-_PLAIN = (*_OPTIONS, "closed", "late", "early", "is_warming_up", "notes")
+_WATERMARK = ("now", "ahead", "latest", "lag")
+_PLAIN = (*_OPTIONS, "closed", "late", "early", "far_ahead", "is_warming_up", "notes")
 
 
 def write_state(stream: Stream, path: FilePath, last_step: Callable[[], None]) -> None:
@@ -44,7 +48,7 @@ def write_state(stream: Stream, path: FilePath, last_step: Callable[[], None]) -
     if file.is_file() and file.stat().st_size and not _start_of(file, path).startswith(_MAGIC):
         raise InputError(f"{path} exists and is not a monitor's state; choose another file")
     body = _encode(stream)
-    with replacing(path) as draft:
+    with replacing(path, is_private=True) as draft:
         with draft.open("wb") as opened:
             opened.write(b"%s%d\n%s\n" % (_MAGIC, VERSION, _checksum(body)))
             opened.write(body)
@@ -101,7 +105,8 @@ def _zone_name(zone: tzinfo) -> str | float:
 
 def _encode(stream: Stream) -> bytes:
     alerts, grid, reader = stream.alerts, stream.grid, stream.reader
-    events = Events.joined([*stream.pending, *reader.held]).compact()
+    recovery, seen, watermark = stream.recovery, stream.seen, stream.watermark
+    events = Events.joined([*stream.pending, *recovery.late, *reader.held]).compact()
     columns = {name: cells for name in BY_ROW if (cells := getattr(events, name)) is not None}
     columns = {name: cells.astype(cells.dtype.newbyteorder("<")) for name, cells in columns.items()}
     header = {
@@ -116,15 +121,22 @@ def _encode(stream: Stream) -> bytes:
         "passes": vars(reader.passes),
         "tallies": reader.tallies,
         "grid": grid and [grid.origin, grid.anchor],
-        "now": stream.watermark.now,
-        "ahead": stream.watermark.ahead,
+        **{name: getattr(watermark, name) for name in _WATERMARK},
+        "recovery": {
+            "sizes": list(recovery.sizes.items()),
+            "known_from": recovery.known_from,
+            "late": sum(map(len, recovery.late)),
+            "lead": recovery.lead,
+        },
+        "seen": seen and vars(seen) | {"pieces": list(map(len, seen.pieces))},
         **{name: getattr(stream, name) for name in _PLAIN},
         "ids": events.ids.tolist(),
         "parts": None if events.parts is None else events.parts.tolist(),
         "waiting": len(events),
         "columns": {name: cells.dtype.str for name, cells in columns.items()},
     }
-    arrays = (cells.tobytes() for cells in columns.values())
+    arrays = [cells.tobytes() for cells in columns.values()]
+    arrays += [] if seen is None else [seen.keys.astype("<u8").tobytes()]
     return b"".join([json.dumps(header).encode(), b"\n", *arrays, stream.engine.to_bytes()])
 
 
@@ -138,8 +150,25 @@ def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
     # Its engine knows ids as they were spelled, "-" among them, and no zone or currency.
     as_read = Schema(verbatim=True, missing_ids=(), zone=False, currency=False)
     schema = replace(as_read.with_options(**options), time_unit=unit)
-    later = {"held": 0, "doubtful": {}, "passes": {}, "tallies": {}}
+    later: dict[str, Any] = {"held": 0, "doubtful": {}, "passes": {}, "tallies": {}, "far_ahead": 0}
+    later |= {
+        "latest": (header["ahead"] or [None])[-1],
+        "lag": None,
+        "recovery": None,
+        "seen": None,
+    }
     return header | later | {"schema": vars(schema) | {"tz": header["tz"]}}
+
+
+def _recovery_of_format_1(stream: Stream) -> Recovery:
+    """It noted no window's size, but those after the engine's last were empty."""
+    first, last, count = stream.engine.busy_windows
+    # If it has been dropping events, that last may itself be one of wrong dates, after a gap.
+    is_in_future = (stream.watermark.now or 0) > (stream.real_time() or math.inf)
+    is_suspect = stream.late > max(stream.waiting, 20) and (
+        last - first > 2 * count or is_in_future
+    )
+    return Recovery(known_from=first + count if is_suspect else last + 1 if count else None)
 
 
 def _decode(header: dict[str, Any], rest: bytes) -> Stream:
@@ -155,8 +184,14 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
         columns[name], offset = cells.astype(cells.dtype.newbyteorder("=")), offset + cells.nbytes
     parts = None if header["parts"] is None else _labels(header["parts"])
     events = Events(_labels(header["ids"]), parts=parts, **columns)
-    is_held = np.arange(len(events)) >= len(events) - header["held"]
-    pending, held = ([events.take(own)] if own.any() else [] for own in (~is_held, is_held))
+    sizes = [(header["recovery"] or {"late": 0})["late"], header["held"]]
+    group = np.repeat([0, 1, 2], [len(events) - sum(sizes), *sizes])
+    pending, late, held = ([events.take(group == own)] * (own in group) for own in range(3))
+    if seen := header["seen"]:
+        ends = np.cumsum(seen["pieces"], dtype=np.int64)
+        keys = np.frombuffer(rest, "<u8", sum(seen["pieces"]), offset)
+        pieces, offset = np.split(keys.astype(np.uint64), ends)[:-1], offset + keys.nbytes
+        seen = Seen(**seen | {"pieces": pieces})
     schema, ignored = Schema(**stored | {"tz": zone}), tuple(header["ignore"])
     passes = Passes(**header["passes"])
     tallies = {kind: Tally(*own) for kind, own in header["tallies"].items()}
@@ -165,9 +200,14 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
         ScanSettings(header["alpha"], header["period"], ignored, header["clean_until"]),
         engine=_core.Engine(rest[offset:]),
         pending=pending,
+        seen=seen,
         **{name: header[name] for name in _PLAIN},
     )
-    stream.watermark.now, stream.watermark.ahead = header["now"], header["ahead"]
+    stream.watermark = replace(stream.watermark, **{name: header[name] for name in _WATERMARK})
+    if (recovery := header["recovery"]) is None:
+        stream.recovery = _recovery_of_format_1(stream)
+    else:
+        stream.recovery = Recovery(**recovery | {"sizes": dict(recovery["sizes"]), "late": late})
     stream.grid = header["grid"] and Grid(width, header["grid"][0], zone, header["grid"][1])
     return stream
 

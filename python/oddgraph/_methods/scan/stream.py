@@ -1,8 +1,10 @@
 """A monitor's checked options, all that it remembers, and how it closes windows."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from time import time_ns
 from typing import Any, Self
 
 import numpy as np
@@ -18,12 +20,15 @@ from ..._table.factorize import factorize
 from ..._table.reading import read_time
 from ..._table.schema import Schema
 from ..._table.tallies import in_words
-from ..._table.times import EARLIEST, LATEST, SECOND, Time
+from ..._table.times import EARLIEST, LATEST, SECOND, Time, window_names
 from ..._util.arrays import Array
 from ..._util.errors import InputError, check_flag
 from ..._util.jobs import current_job
 from ..._util.words import counted, that_apply
+from .alarm import KEPT
+from .recovery import Recovery, Run
 from .result import ScanResult
+from .seen import Seen
 from .settings import Rules, ScanSettings, scan_settings
 from .suspects import Judgement, WindowScores
 from .watermark import Watermark
@@ -32,6 +37,7 @@ from .watermark import Watermark
 _REACH = 3
 # Keeps the numbers of windows within the core's integers.
 _MOST_WINDOWS = 2**60
+_MOST_AHEAD = 1_000_000
 _NO_NODES = NodeMap(NodeIds(np.empty(0)), True, False)
 
 
@@ -48,6 +54,11 @@ class Stream:
     closed: int = 0
     late: int = 0
     early: int = 0
+    far_ahead: int = 0
+    """Events that were dropped because too many were waiting for a distant time."""
+    recovery: Recovery = field(default_factory=Recovery)
+    seen: Seen | None = None
+    """Only `watch` starts one."""
     is_warming_up: bool = True
     notes: dict[str, Any] = field(default_factory=dict)
     """What the command `watch` must remember."""
@@ -55,7 +66,9 @@ class Stream:
 
     def __post_init__(self) -> None:
         origin, width, zone = self.origin, self.reader.width, self.reader.schema.tz
-        self.watermark = Watermark(self.lateness + _REACH * size_of(width), origin)
+        self.watermark = Watermark(size_of(width), self.lateness + _REACH * size_of(width), origin)
+        self.notices: list[str] = []
+        self._kept = self._ahead = 0
         # There is none until the origin is known.
         self.grid = None if origin is None else Grid.starting_at(origin, width, zone)
 
@@ -76,9 +89,44 @@ class Stream:
     def waiting(self) -> int:
         return sum(map(len, self.pending)) + self.reader.held_count
 
-    def take(self, batch: Batch | None, first: int = 0) -> ScanResult:
-        """Admit the events from `first` on, and judge the windows that they close."""
-        return self._advance(partial(self.reader.admit, batch, first))
+    @property
+    def counts(self) -> dict[str, int]:
+        """For a `DropAlarm`."""
+        left_out = {
+            kind: own.size for kind, own in self.reader.tallies.items() if kind in ("no end", "bad")
+        }
+        return {
+            KEPT: self._kept,
+            "late": self.late,
+            "early": self.early,
+            "ahead": self._ahead,
+        } | left_out
+
+    def take(self, batch: Batch | None, is_new: Array | None = None) -> ScanResult:
+        """Admit the events, or the new ones, and judge the windows that they close."""
+        return self._advance(partial(self.reader.admit, batch, is_new))
+
+    def take_checked(self, events: Events) -> ScanResult:
+        return self._advance(lambda: events)
+
+    def begin_silence(self) -> Time | None:
+        """The time from which `pass_to` may count. Nothing will confirm a provisional jump now."""
+        clock = self.real_time()
+        up_to = (
+            math.inf
+            if clock is None or self.watermark.now is None
+            else clock + self.watermark.reach
+        )
+        self.watermark.accept_jump(up_to=up_to)
+        return self.watermark.now
+
+    def pass_to(self, time: Time) -> ScanResult:
+        """Move the watermark on, though no event has come."""
+        self.require_whole()
+        self.watermark.move_to(time)
+        if self.grid is None and self.pending:
+            self.grid = self._grid_around(min(own.times.min().item() for own in self.pending))
+        return self._advance(lambda: None)
 
     def settle(self, **options: Any) -> ScanResult:
         """Apply options of the schema, which may release held events."""
@@ -93,14 +141,23 @@ class Stream:
         """If `admit` fails, nothing has changed. A later failure leaves it part of the way."""
         self.require_whole()
         events, self.is_whole = admit(), False
-        end = self._enter(events)
+        if events is not None:
+            self._enter(events)
+            if self.seen is not None:
+                now = self.watermark.now
+                self.seen.add(events, events.times.max().item() if now is None else now)
+        if is_last and (run := self.recovery.in_progress()):
+            self._go_back_for(run, Events.joined([]), np.zeros(0, np.bool_), is_last=True)
+        end, now = self.closed, self.watermark.now
+        if self.grid is not None and now is not None:
+            end = self.grid.number_of(now - self.lateness)
         result = self._close(max(end, self._end_of_pending()) if is_last else end)
         self.is_whole = True
         return result
 
     def _end_of_pending(self) -> int:
         """The window after the last waiting event that the watermark can reach."""
-        (watermark := self.watermark).accept_latest()
+        (watermark := self.watermark).accept_jump()
         if watermark.now is None or not self.pending:
             return 0
         times = np.concatenate([batch.times for batch in self.pending])
@@ -116,6 +173,7 @@ class Stream:
             f"{counted(self.waiting, 'event')} waiting": self.waiting,
             f"{self.reader.held_count:,} of them held as doubtful": self.reader.held_count,
             f"{counted(self.late, 'late event')} dropped": self.late,
+            f"{counted(self.far_ahead, 'event')} dated far ahead dropped": self.far_ahead,
             f"{counted(self.early, 'event')} before the origin dropped": self.early,
         }
         return "; ".join([closed, *that_apply(notes), *in_words(self.reader.tallies)])
@@ -127,22 +185,82 @@ class Stream:
                 "load its last saved state, and give it the events since then"
             )
 
-    def _enter(self, batch: Events | None) -> int:
-        """Let events wait or drop them. Gives the first window that stays open."""
-        if batch is None:
-            return self.closed
-        shown = self.watermark.advance(batch.times)
+    def real_time(self) -> int | None:
+        """None unless the times are dates."""
+        return time_ns() // 1000 if isinstance(self.reader.width, Duration) else None
+
+    def _enter(self, batch: Events) -> None:
+        """Let events wait, or drop them."""
+        shown = self.watermark.advance(batch.times, self.real_time())
         # The first events of a stream may come before the watermark shows anything.
-        unseen = len(batch) - len(shown)
-        passed = shown - self.lateness
+        unseen, passed = len(batch) - len(shown), shown - self.lateness
         if self.grid is None:
             unseen, passed = self._fix_origin(batch.times, unseen, passed)
-        if (grid := self.grid) is None:
+        is_dropped, is_far = np.zeros((2, len(batch)), np.bool_)
+        if self.grid is not None:
+            is_dropped = self._is_dropped(self.grid, batch.times, unseen, passed)
+        if is_dropped.any():
+            is_far[unseen:] = batch.times[unseen:] < passed - _REACH * self.watermark.size
+            is_far &= is_dropped & ~self._is_early(batch.times)
+        run = self.recovery.follow(batch, is_far)
+        if run is None or not self._go_back_for(run, batch, is_dropped):
+            self._sort(batch, is_dropped)
+
+    def _is_early(self, times: Array) -> Array:
+        if self.origin is None or self.grid is None:
+            return np.zeros(len(times), np.bool_)
+        return self.grid.locate(times) < 0
+
+    def _sort(self, batch: Events, is_dropped: Array) -> None:
+        early = int(self._is_early(batch.times[is_dropped]).sum())
+        self.early, self.late = self.early + early, self.late + int(is_dropped.sum()) - early
+        if len(batch := batch.take(~is_dropped)):
             self.pending.append(batch)
-            return 0
-        if len(batch := batch.take(~self._drop(grid, batch.times, unseen, passed))):
-            self.pending.append(batch)
-        return grid.number_of(passed[-1].item()) if len(passed) else 0
+            # Those of a provisional jump may yet be in time.
+            now, is_doubted = self.watermark.now, self.watermark.latest is None
+            ahead = (
+                np.count_nonzero(batch.times > now + self.watermark.reach)
+                if is_doubted and now is not None
+                else 0
+            )
+            self._kept, self._ahead = self._kept + len(batch) - int(ahead), self._ahead + int(ahead)
+
+    def _go_back_for(
+        self, run: Run, batch: Events, is_dropped: Array, *, is_last: bool = False
+    ) -> bool:
+        """If the run is the true stream, opens its windows again and enters it afresh."""
+        grid, watermark, clock = self.grid, self.watermark, self.real_time()
+        if grid is None or watermark.now is None:
+            return False
+        waiting = np.concatenate([*(own.times for own in self.pending), batch.times[~is_dropped]])
+        is_live = clock is not None and abs(clock - watermark.now) <= watermark.reach
+        first = self.recovery.first_missed(run, grid, waiting, is_live=is_live, is_last=is_last)
+        if first is None:
+            return False
+        is_before = np.arange(len(batch)) < run.start
+        self._sort(batch.take(is_before), is_dropped[is_before])
+        self.late -= sum(map(len, run.earlier))
+        wrong, right = self._time_names(watermark.now, first)
+        self.notices.append(
+            f"Wrong dates had moved the watermark to {wrong}, but the feed carries on from "
+            f"{right}. Going back there; windows after it that were closed already will be "
+            "judged again."
+        )
+        if first < grid.origin:
+            self.grid, self.engine = self._grid_around(first), _core.Engine()
+            self.closed, self.recovery, self.is_warming_up = 0, Recovery(), True
+        else:
+            self.closed = min(self.closed, grid.number_of(first))
+            self.recovery.go_back(self.closed)
+        watermark.move_to(first)
+        watermark.lag = None
+        self._enter(Events.joined([*run.earlier, *[batch.take(~is_before)] * bool(len(batch))]))
+        return True
+
+    def _time_names(self, *times: Time) -> list[str]:
+        is_dated, values = isinstance(self.reader.width, Duration), np.array(times)
+        values = values.astype("M8[us]") if is_dated else values
+        return window_names(values, self.reader.schema.tz)
 
     def _grid_around(self, first: int | float) -> Grid:
         return Grid.around(first, self.reader.width, self.reader.schema.tz)
@@ -157,7 +275,7 @@ class Stream:
             return unseen + settled, passed[settled:]
         return unseen, passed
 
-    def _drop(self, grid: Grid, times: Array, unseen: int, passed: Array) -> Array:
+    def _is_dropped(self, grid: Grid, times: Array, unseen: int, passed: Array) -> Array:
         """Which events were in a closed window, or before the origin, when they came."""
         is_dropped = np.zeros(len(times), np.bool_)
         is_behind = times[unseen:] < passed
@@ -170,8 +288,6 @@ class Stream:
         timed = rows >= unseen
         first_open[timed] = np.maximum(grid.locate(passed[rows[timed] - unseen]), self.closed)
         is_dropped[rows] = own < first_open
-        early = 0 if self.origin is None else int((own < 0).sum())
-        self.early, self.late = self.early + early, self.late + int(is_dropped.sum()) - early
         return is_dropped
 
     def _close(self, end: int) -> ScanResult:
@@ -195,8 +311,19 @@ class Stream:
         scores = WindowScores(**self.engine.judge(series, run, current_job()))
         self.closed, self.reader.schema = end, schema.with_unit_fixed()
         self.is_warming_up &= bool(np.isnan(scores.p_value).all())
-        self.pending = [] if is_due.all() else [events.take(~is_due).compact()]
+        self.recovery.note_closed(numbers, window_of)
+        is_left = ~is_due & ~self._is_given_up(events.times)
+        self.pending = [events.take(is_left).compact()] if is_left.any() else []
         return ScanResult(Judgement(grid.starts(numbers), scores, self.alerts, nodes, schema.tz))
+
+    def _is_given_up(self, times: Array) -> Array:
+        """The most distant events, once too many wait for a time that nothing vouches for."""
+        watermark, is_out = self.watermark, np.zeros(len(times), np.bool_)
+        if len(times) > _MOST_AHEAD and watermark.now is not None and not watermark.ahead:
+            ahead = np.flatnonzero(times > watermark.now + watermark.reach)
+            is_out[ahead[np.argsort(times[ahead], kind="stable")[_MOST_AHEAD:]]] = True
+        self.far_ahead += int(is_out.sum())
+        return is_out
 
 
 def _allowance(lateness: Any, width: Length) -> Time:

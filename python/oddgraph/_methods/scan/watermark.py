@@ -1,58 +1,127 @@
-"""How far a stream has come, going by its own times, one of which may be far in the future."""
+"""How far a stream has come, going by its own times, some of which may be far in the future."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from ..._table.times import Time
-from ..._util.arrays import Array
+from ..._util.arrays import Array, distinct
+
+_MOST_WITNESSES = 20
+_MOST_AHEAD = 100
+_MOST_ONE_BY_ONE = 256
 
 
 @dataclass
 class Watermark:
-    """A step within `reach` is taken at once. A longer one needs as many more different times in
-    a row as it has doublings, and the watermark then moves to the earliest of them."""
+    """A step within `reach` is taken at once. A longer jump is provisional, and is forgotten if
+    the old time carries on.
 
+    Where real time has moved as far, the jump is believed after one more different time for each
+    doubling of its length. Otherwise the new time must go on for two more windows for each.
+    """
+
+    size: Time
+    """Of a window."""
     reach: Time
     now: Time | None = None
     ahead: list[Time] = field(default_factory=list)
-    """The latest times to arrive, all past `now`."""
+    """The witnesses of a provisional jump, in the order of their arrival."""
+    latest: Time | None = None
+    """The last time to arrive, if it was among those."""
+    lag: int | None = None
+    """The least by which `now` has been behind the real clock."""
 
-    def advance(self, times: Array) -> Array:
-        """What it shows after each of the times, leaving out the first while it shows nothing."""
-        if self.now is not None and not self.ahead:
-            shown: Array = np.maximum.accumulate(np.maximum(times, self.now))
-            first_step = shown[0].item() - self.now
-            if max(first_step, (shown[1:] - shown[:-1]).max(initial=0).item()) <= self.reach:
-                self.now = shown[-1].item()
-                return shown
-        # Once the stream is steady again, the rest goes the quick way.
+    def advance(self, times: Array, clock: int | None) -> Array:
+        """What it shows after each of the times, leaving out the first while it shows nothing.
+
+        `clock` is the real time, if the times are dates.
+        """
+        horizon = -math.inf if clock is None or self.lag is None else clock - self.lag + self.reach
+        shown = self._advance(times, horizon)
+        if clock is not None and self.now is not None:
+            lag = clock - int(self.now)
+            self.lag = lag if self.lag is None else min(lag, self.lag)
+        return shown
+
+    def _advance(self, times: Array, horizon: float) -> Array:
+        if self.now is not None and (shown := self._at_once(times, self.now, horizon)) is not None:
+            return shown
         if len(times) > _MOST_ONE_BY_ONE:
-            halves = [self.advance(half) for half in np.array_split(times, 2)]
+            halves = [self._advance(half, horizon) for half in np.array_split(times, 2)]
             return np.concatenate([half for half in halves if len(half)] or halves)
-        readings = [now for now in map(self._meet, times.tolist()) if now is not None]
+        readings = [
+            now for time in times.tolist() if (now := self._meet(time, horizon)) is not None
+        ]
         return np.array(readings, None if readings else times.dtype)
 
-    def _meet(self, time: Time) -> Time | None:
-        if self.now is not None and time <= self.now:
-            self.ahead.clear()
-        elif time not in self.ahead:
-            self.ahead.append(time)
-            while self.ahead and len(self.ahead) >= self._witnesses(earliest := min(self.ahead)):
+    def _at_once(self, times: Array, now: Time, horizon: float) -> Array | None:
+        """None unless no jump can come to be believed among the times."""
+        shown: Array = np.maximum.accumulate(np.maximum(times, now))
+        longest = max(shown[0].item() - now, (shown[1:] - shown[:-1]).max(initial=0).item())
+        if longest <= self.reach and (not self.ahead or shown[-1] > now):
+            self.now, self.ahead, self.latest = shown[-1].item(), [], None
+            return shown
+        is_far = times > now + self.reach
+        shown = np.maximum.accumulate(np.where(is_far, now, np.maximum(times, now)))
+        ahead = np.append(np.array(self.ahead, times.dtype), times[is_far])
+        if not len(ahead) or ahead.min() <= max(shown[-1].item() + self.reach, horizon):
+            return None
+        if len(distinct(ahead // self.size)) >= self._needed(ahead.min().item() - shown[-1].item()):
+            return None
+        if shown[-1] > now:
+            since = shown.searchsorted(shown[-1])
+            ahead = times[since:][is_far[since:]]
+        self.ahead = ahead[np.sort(np.unique(ahead // self.size, return_index=True)[1])].tolist()
+        self.now, self.latest = shown[-1].item(), times[-1].item() if is_far[-1] else None
+        return shown
+
+    def _meet(self, time: Time, horizon: float) -> Time | None:
+        if self.now is not None and time <= self.now + self.reach:
+            self.ahead = [own for own in self.ahead if own > horizon and time <= self.now]
+            self.now, self.latest = max(self.now, time), None
+            return self.now
+        self.latest, is_plausible = time, self.now is None or time <= horizon
+        window = time // self.size
+        if not any(
+            own == time if is_plausible else own // self.size == window for own in self.ahead
+        ):
+            self.ahead = [*self.ahead[-_MOST_AHEAD:], time]
+            while self.ahead and self._is_believed(earliest := min(self.ahead), horizon):
                 self.now = earliest
-                del self.ahead[: self.ahead.index(earliest) + 1]
+                self.ahead.remove(earliest)
         return self.now
 
-    def _witnesses(self, time: Time) -> int:
+    def _is_believed(self, time: Time, horizon: float) -> bool:
         if self.now is None:
-            return 2
-        return 1 + math.ceil(math.log2(min(max((time - self.now) / self.reach, 1), 2**20)))
+            return len(self.ahead) > 1
+        if (jump := time - self.now) <= self.reach or time <= horizon:
+            return len(self.ahead) > self._doublings(jump)
+        return _longest_rise(self.ahead) >= self._needed(jump)
 
-    def accept_latest(self) -> None:
-        """Nothing will come to confirm it."""
-        if self.ahead:
-            self.now, self.ahead = self.ahead[-1], []
+    def _doublings(self, jump: Time) -> int:
+        return math.ceil(math.log2(min(max(jump / self.reach, 1), 2**_MOST_WITNESSES)))
+
+    def _needed(self, jump: Time) -> int:
+        return min(1 + 2 * self._doublings(jump), _MOST_WITNESSES)
+
+    def accept_jump(self, *, up_to: float = math.inf) -> None:
+        """Nothing will come to confirm it. A lone time that older ones followed stays in doubt."""
+        has_run = _longest_rise(self.ahead) > 1
+        time = self.ahead[-1] if self.latest is None and has_run else self.latest
+        if time is not None and time <= up_to:
+            self.move_to(time if self.now is None else max(time, self.now))
+
+    def move_to(self, time: Time) -> None:
+        self.now, self.ahead, self.latest = time, [], None
 
 
-_MOST_ONE_BY_ONE = 256
+def _longest_rise(times: list[Time]) -> int:
+    """The length of the longest increasing subsequence. Scattered wrong dates have a short one."""
+    ends: list[Time] = []
+    for time in times:
+        place = bisect_left(ends, time)
+        ends[place : place + 1] = [time]
+    return len(ends)

@@ -115,6 +115,11 @@ impl WarmUp {
         WarmUp { seen: 1, scored: LEAST_RECORDED, ..WarmUp::default() }
     }
 
+    /// The first and the last window with edges, and how many have had any.
+    pub fn busy_windows(&self) -> (u64, u64, u64) {
+        (self.first, self.last, self.seen)
+    }
+
     pub fn is_over(&self) -> bool {
         self.scored >= LEAST_RECORDED
     }

@@ -103,6 +103,10 @@ impl Engine {
         self.intake.warm_up.is_over()
     }
 
+    pub fn busy_windows(&self) -> (u64, u64, u64) {
+        self.intake.warm_up.busy_windows()
+    }
+
     /// After an error the engine is part of the way through the run, and of no more use.
     pub fn judge(&mut self, series: &Series, run: &Run, ct: &CancelToken) -> Result<Findings> {
         let windows = series.window_count();

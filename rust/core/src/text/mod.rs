@@ -18,5 +18,5 @@ pub use factorize::factorize_text;
 pub use json_framing::Framer;
 pub use json_lines::read_json_lines;
 pub use numbers::{currency, read_numbers};
-pub use records::{Row, Syntax, first_rows};
+pub use records::{Row, Syntax, first_rows, record_ends};
 pub use spelling::{canonical, is_mail, respell};

@@ -190,6 +190,28 @@ pub fn first_rows(text: &str, delimiter: u8, has_quotes: bool, most: usize) -> V
     rows
 }
 
+/// The line after each record of some whole lines. One with a stray quote ends with its first line,
+/// and one whose quote is still open is left out.
+pub fn record_ends(mut text: &str, syntax: Syntax) -> Vec<usize> {
+    let (mut ends, mut size) = (Vec::new(), 4096);
+    while !text.is_empty() {
+        let (block, before) = (whole_lines(text, size), ends.last().copied().unwrap_or(0));
+        let (records, is_last) = (Records::new(block, syntax), block.len() == text.len());
+        ends.extend(records.iter().map(|(lines, _)| before + lines.end as usize));
+        text = &text[records.len..];
+        match records.bad_quote {
+            None => {}
+            Some(BadQuote::Open) if is_last => break,
+            Some(BadQuote::Open) => size *= 2,
+            Some(BadQuote::Stray(_)) => {
+                ends.push(before + records.line_count() + 1);
+                text = &text[whole_lines(text, 0).len()..];
+            }
+        }
+    }
+    ends
+}
+
 /// The text up to the end of the line that holds byte `at`.
 fn whole_lines(text: &str, at: usize) -> &str {
     let after = text.as_bytes().get(at..).unwrap_or_default();
