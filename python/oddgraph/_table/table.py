@@ -167,6 +167,9 @@ def as_table(value: Any, origin: str) -> Table | None:
 def _frame_table(value: Any, origin: str) -> Table | None:
     import narwhals as nw
 
+    # narwhals knows Dask's frames only with a plugin, or with a warning.
+    if hasattr(value, "npartitions") and hasattr(type(value), "merge"):
+        raise InputError(f"{origin} is a Dask frame; call its compute() first")
     try:
         frame = nw.from_native(value, pass_through=True)
     except nw.exceptions.DuplicateError:
@@ -176,5 +179,10 @@ def _frame_table(value: Any, origin: str) -> Table | None:
     if frame is value and hasattr(type(value), "column_names"):
         # One of Arrow's record batches.
         frame = nw.from_arrow(value, backend="pyarrow")
-    is_frame = isinstance(frame, nw.DataFrame)
-    return Table(origin, frame.columns, frame.to_native(), len(frame)) if is_frame else None
+    if isinstance(frame, nw.DataFrame):
+        return Table(origin, [*frame.columns], frame.to_native(), len(frame))
+    if hasattr(type(value), "columns") and getattr(value, "ndim", 2) == 2:
+        # It would pass for an array, whose columns go by position.
+        kind = type(value).__name__
+        raise InputError(f"{origin}: cannot read a {kind} by name; convert it to pandas or Polars")
+    return None
