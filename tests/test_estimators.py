@@ -86,3 +86,22 @@ def test_a_fitted_estimator_comes_back_from_joblib():
         expected = method(PLANTED.graph)
         assert np.array_equal(fitted.decision_scores_, expected.score)
         assert fitted.result_.explain(0) == expected.explain(0)
+
+
+SHUFFLED = np.random.default_rng(1).permutation(300)
+
+
+@pytest.mark.parametrize(
+    ("adjacency", "index"),
+    [
+        (EDGES, SHUFFLED),
+        (EDGES.tolist(), pd.Index(SHUFFLED, name="row")),
+        (EDGES, SHUFFLED.astype(str)),
+        (ADJACENCY, SHUFFLED),
+        (ADJACENCY.toarray(), SHUFFLED // 2),
+    ],
+)
+def test_rows_go_by_position_whatever_their_index(adjacency, index):
+    fitted = Detector().fit(pd.DataFrame(X, index), adjacency=adjacency)
+    assert fitted.nodes_.tolist() == list(range(300))
+    assert np.array_equal(fitted.decision_scores_, og.detect(PLANTED.graph).score)

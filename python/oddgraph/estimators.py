@@ -17,9 +17,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._graph.graph import Graph, as_graph
+from ._graph.nodes import ByPosition
 from ._methods.communities.result import CommunityResult
 from ._methods.detect.method import detect
 from ._methods.mixedad.method import mixedad
+from ._table.table import as_table
 from ._util.errors import InputError, optional
 
 __all__ = ["Detector", "MixedAD"]
@@ -41,7 +43,8 @@ class _NodeEstimator(_BaseEstimator):  # type: ignore[misc, valid-type]
         y
             Not used.
         adjacency
-            A square matrix, dense or sparse, or pairs of row numbers.
+            A square matrix, dense or sparse, or pairs of row numbers. Rows count from 0, whatever
+            their pandas index.
 
         Attributes
         ----------
@@ -76,9 +79,14 @@ def _graph_of(X: Any, adjacency: Any, reading: dict[str, Any]) -> Graph:
         if isinstance(X, np.ndarray) and (X.dtype.kind == "f" or X.shape[1:] != (2,)):
             raise InputError("these are attributes without a graph; call fit(X, adjacency=matrix)")
         return as_graph(X, **reading)
-    if hasattr(adjacency, "__array__") and np.shape(adjacency) == np.shape(X)[:1] * 2:
+    if hasattr(adjacency, "__array__") and _shape(adjacency, "adjacency") == _shape(X, "X")[:1] * 2:
         adjacency = optional("scipy.sparse").coo_array(np.asarray(adjacency))
-    return as_graph(adjacency, attributes=X, **reading)
+    return as_graph(adjacency, attributes=None if X is None else ByPosition(X), **reading)
+
+
+def _shape(value: Any, name: str) -> tuple[int, ...]:
+    table = as_table(value, name)
+    return np.shape(value) if table is None else (table.rows, len(table.names))
 
 
 class Detector(_NodeEstimator):

@@ -8,14 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._table.columns import Column, as_column, is_sparse
-from .._table.factorize import MISSING, factorize
-from .._table.ids import canonical_ids, id_column
+from .._table.factorize import MISSING, factorize, fits_int64
+from .._table.ids import Ends, canonical_ids, id_column
+from .._table.names import usual_names
 from .._table.reading import Reading
 from .._table.table import Table, as_table
 from .._util.arrays import Array, Codes, objects
 from .._util.errors import InputError, is_integer
 from .._util.words import some
 from .edges import check_node_count
+from .id_columns import id_name
 from .ids import SIDES, NodeIds
 
 
@@ -33,6 +35,13 @@ class Described(NamedTuple):
 
     listing: Listing
     table: Table
+
+
+@dataclass(frozen=True)
+class ByPosition:
+    """Attributes whose rows are numbered by edges of integers, whatever their pandas index."""
+
+    attributes: Any
 
 
 @dataclass(frozen=True)
@@ -72,10 +81,9 @@ def join(
 
     second_side = None
     if bipartite:
-        sided = [
-            (codes, _are_targets(item.table, item.name, codes, (tails, heads)))
-            for item, codes in zip(listings, listed, strict=True)
-        ]
+        sided: list[tuple[Codes, Array]] = []
+        for item, codes in zip(listings, listed, strict=True):
+            sided.append((codes, _are_targets(item, codes, (tails, heads), sided)))
         labels, second_side, [*listed, tails, heads] = on_two_sides(labels, sided, tails, heads)
         attributes = _without_side_column(attributes)
     ids = NodeIds(labels, _order(listed, len(labels)) if listed else None, second_side)
@@ -104,7 +112,7 @@ def _listings(
     """The ids from `nodes`, those of the attribute rows if they have their own, and the rows."""
     if isinstance(nodes, str | PathLike) or isinstance(attributes, str | PathLike):
         raise InputError("to read nodes from a file, call read_graph")
-    listing = None
+    listing, ends = None, edges.ends if matrix_size is None else None
     if isinstance(nodes, Listing):
         listing = nodes
     elif is_integer(nodes):
@@ -112,7 +120,7 @@ def _listings(
     elif (table := as_table(nodes, "nodes")) is not None:
         if not table.names:
             table.fail("the table has no columns")
-        listing, own = _own_ids(table) or split_ids(table, table.names[0])
+        listing, own = _own_ids(table, ends) or split_ids(table, table.names[0])
         if _without_side_column(own).names and attributes is not None:
             raise InputError("both nodes and attributes hold attributes; pass one table")
         attributes = own if attributes is None else attributes
@@ -129,50 +137,72 @@ def _listings(
         return listing, *attributes
     if attributes is None:
         return listing or (None if matrix_size is None else _row_numbers(matrix_size)), None, None
-    if (table := as_table(attributes, "attributes")) is None:
-        attributes = _as_matrix(attributes)
-        rows = attributes.shape[0]
-    elif found := _own_ids(table) or (None if listing else _guess_ids(table, edges)):
-        return listing, *found
-    else:
-        attributes, rows = table, table.rows
+    found, attributes = _attribute_rows(attributes, edges, listing, is_matrix=ends is None)
+    if found is not None:
+        return listing, found, attributes
+    rows = attributes.rows if isinstance(attributes, Table) else attributes.shape[0]
     if listing is not None and listing.table.rows != rows:
         raise InputError(f"there are {rows:,} rows of attributes for {listing.table.rows:,} nodes")
     return listing or _row_numbers(rows), None, attributes
 
 
-def _pandas_index(table: Table) -> Any:
-    index = getattr(table.cells, "index", None)
+def _attribute_rows(
+    given: Any, edges: Reading, listing: Listing | None, *, is_matrix: bool
+) -> tuple[Listing | None, Any]:
+    """Their own ids, if they have any, and a table or a matrix. `is_matrix` is about the edges."""
+    is_by_position = isinstance(given, ByPosition)
+    given = given.attributes if is_by_position else given
+    is_series = hasattr(given, "to_frame") and hasattr(given, "index") and given.ndim == 1
+    if (table := as_table(given.to_frame() if is_series else given, "attributes")) is None:
+        return None, _as_matrix(given)
+    are_ends_rows = listing.are_row_numbers if listing else fits_int64(edges.ends[0])
+    if is_by_position and are_ends_rows and not is_matrix and table.find("id") is None:
+        return None, table
+    if found := _own_ids(table, None if is_matrix else edges.ends):
+        return found
+    if listing or (is_by_position and is_matrix):
+        return None, table
+    index = None if is_matrix else _pandas_index(table.cells)
+    positions = np.arange(table.rows) if index is None else index.to_numpy()
+    if not is_series and _starts_with_ids(table, positions, edges):
+        return split_ids(table, table.names[0])
+    is_plain = np.array_equal(positions, np.arange(table.rows))
+    return None if is_plain else listing_of(positions, table.origin), table
+
+
+def _pandas_index(cells: Any) -> Any:
+    index = getattr(cells, "index", None)
     return index if hasattr(index, "names") else None
 
 
-def _own_ids(table: Table) -> tuple[Listing, Table] | None:
-    """Ids that a table declares, by a column's name or as a pandas index."""
-    if (name := table.find("id")) is not None:
+def _own_ids(table: Table, ends: Ends | None) -> tuple[Listing, Table] | None:
+    """Ids that a table declares, by a column's name or as a pandas index.
+
+    `ends` is None beside an adjacency matrix, whose rows the ids only name.
+    """
+    index, indexed = _pandas_index(table.cells), None
+    is_declared = index is not None and (index.name is not None or index.dtype.kind not in "iu")
+    if is_declared and (ends is not None or index.is_unique):
+        indexed = as_column(index.to_series(), "the index")
+    rivals = table
+    if indexed is not None and index.name not in table.names and usual_names([index.name], "id"):
+        rivals = replace(table, names=[*table.names, index.name], added={index.name: indexed})
+    name = table.find("id") if ends is None else id_name(rivals, lambda: ends)
+    if name is not None and name in table.names:
         return split_ids(table, name)
-    index = _pandas_index(table)
-    if index is not None and (index.name is not None or index.dtype.kind not in "iu"):
-        return listing_of(as_column(index.to_series(), "the index"), table.origin), table
-    return None
+    return None if indexed is None else (listing_of(indexed, table.origin), table)
 
 
-def _guess_ids(table: Table, edges: Reading) -> tuple[Listing, Table] | None:
-    """The first column, if it is distinct and names more of the edges' ends than the index does."""
-    index = _pandas_index(table)
-    positions = np.arange(table.rows) if index is None else index.to_numpy()
-    if table.names:
-        _, [first, by_position, *ends] = factorize(
-            canonical_ids(table[table.names[0]]), positions, *edges.ends
-        )
-        linked = np.concatenate(ends)
-        is_distinct = len(np.unique(first)) == table.rows
-        if is_distinct and np.isin(linked, first).sum() >= max(
-            np.isin(linked, by_position).sum(), 1
-        ):
-            return split_ids(table, table.names[0])
-    if np.array_equal(positions, np.arange(table.rows)):
-        return None
-    return listing_of(positions, table.origin), table
+def _starts_with_ids(table: Table, positions: Array, edges: Reading) -> bool:
+    """Whether the first column is distinct, and names as many ends of edges as `positions` do."""
+    if not table.names:
+        return False
+    _, [first, by_position, *ends] = factorize(
+        canonical_ids(table[table.names[0]]), positions, *edges.ends
+    )
+    linked = np.concatenate(ends)
+    least = max(np.isin(linked, by_position).sum(), 1)
+    return len(np.unique(first)) == table.rows and bool(np.isin(linked, first).sum() >= least)
 
 
 def _as_matrix(attributes: Any) -> Any:
@@ -247,8 +277,11 @@ def _without_side_column(attributes: Any) -> Any:
     return replace(attributes, names=[name for name in attributes.names if name != side])
 
 
-def _are_targets(table: Table, name: Any, codes: Codes, ends: tuple[Codes, Codes]) -> Array:
-    """The side of each listed node: as its table says, or else as the edges show."""
+def _are_targets(
+    listing: Listing, codes: Codes, ends: tuple[Codes, Codes], earlier: list[tuple[Codes, Array]]
+) -> Array:
+    """The side of each node: as its table says, or else the edges or an `earlier` listing show."""
+    table = listing.table
     if (column := table.find("side")) is not None:
         labels, [sides] = factorize(table[column])
         words = np.array([*(str(label).lower() for label in labels), ""]).take(sides, mode="clip")
@@ -256,7 +289,9 @@ def _are_targets(table: Table, name: Any, codes: Codes, ends: tuple[Codes, Codes
         return np.isin(words, "target")
     is_source, is_target = (np.isin(codes, end) for end in ends)
     remedy = "that is both a source and a target, so list the nodes with a column 'side'"
-    table.refuse(name, is_source & is_target, remedy)
+    table.refuse(listing.name, is_source & is_target, remedy)
+    for others, are_targets in earlier:
+        is_target |= np.isin(codes, others[are_targets]) & ~np.isin(codes, others[~are_targets])
     return is_target
 
 
