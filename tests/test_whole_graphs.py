@@ -3,6 +3,7 @@
 import copy
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import igraph
 import networkx as nx
@@ -186,3 +187,43 @@ def test_enrons_people_join_its_mail(shared):
     folder = shared / "data/events"
     graph = og.read_graph(folder / "enron.csv.gz", folder / "enron_people.csv", id="email")
     assert (graph.n_nodes, graph.attributes_of("a..martin")["name"]) == (184, "Thomas Martin")
+
+
+def test_a_mirrored_list_keeps_both_directions_if_asked(tmp_path):
+    np.savez(tmp_path / "g.npz", **PAIRS)
+    data = SimpleNamespace(edge_index=PAIRS["edge_index"], weight=A.data, num_nodes=5)
+    for graph in (
+        og.read_graph(tmp_path / "g.npz", directed=True),
+        og.as_graph(data, directed=True),
+        og.Graph(data, directed=True),
+    ):
+        assert graph.edges.tolist() == [[0, 1], [1, 0], [1, 2], [2, 1]]
+        assert graph.weights.tolist() == [2, 2, 1, 1]
+    assert og.as_graph(data).weights.tolist() == [2, 1]
+    data.weight = np.arange(5.0)
+    assert og.as_graph(data).weights.tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("name", "more", "nodes", "first"),
+    [
+        ("edges", {}, None, 0),
+        ("edges", {"x": X[:3]}, None, 0),
+        ("edge_index", {"x": X[:3]}, None, 0),
+        ("edge_index", {"num_nodes": 3}, None, 0),
+        ("edge_index", {"x": X}, None, 1),
+        ("edge_index", {}, None, 1),
+        ("edges", {}, "id,c\n0,a\n1,b\n2,c\n", 0),
+        ("edges", {"n": 3}, "id,c\n1,a\n2,b\n3,c\n", 1),
+        ("edges", {"x": X}, None, None),
+    ],
+)
+def test_where_a_matlab_edge_list_starts(tmp_path, write, name, more, nodes, first):
+    scipy.io.savemat(tmp_path / "g.mat", {name: np.array([[1.0, 1, 2], [2, 3, 3]]), **more})
+    if first is None:
+        with pytest.raises(og.InputError, match=r"g\.mat: .* from 0 or from 1"):
+            og.read_graph(tmp_path / "g.mat")
+        return
+    graph = og.read_graph(tmp_path / "g.mat", nodes and write("n.csv", nodes))
+    assert (graph.edges.astype(int) - first).tolist() == [[0, 1], [0, 2], [1, 2]]
+    assert not nodes or (graph.n_nodes, graph.attributes_of(first)) == (3, {"c": "a"})

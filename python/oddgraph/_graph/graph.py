@@ -108,7 +108,8 @@ class Graph(Aggregate):
     ) -> None:
         self._take_shape(edges, directed, bipartite, is_directed=False)
         size, bipartite = None, self._bipartite
-        if (parts := library_parts(edges, weights, bipartite=bipartite)) is not None:
+        parts = library_parts(edges, weights, directed=self._directed, bipartite=bipartite)
+        if parts is not None:
             edges, attributes, nodes = parts.with_own(attributes, nodes)
             options = WHOLE_GRAPH | options
         if bipartite and is_sparse(edges):
@@ -202,7 +203,8 @@ def as_graph(graph: Any, **options: Any) -> Graph:
             raise InputError("this is a Graph already; give the options where it is built")
         return graph
     bipartite = check_flag("bipartite", options.get("bipartite", False))
-    if (parts := library_parts(graph, options.get("weights"), bipartite=bipartite)) is None:
+    weights, directed = options.get("weights"), options.get("directed")
+    if (parts := library_parts(graph, weights, directed=directed, bipartite=bipartite)) is None:
         is_directed = is_sparse(graph) and not bipartite and not is_symmetric(graph)
         options.setdefault("directed", is_directed)
         return Graph(graph, **options)

@@ -9,10 +9,14 @@ import numpy as np
 
 from ..._io.data_file import DataFile
 from ..._table.columns import is_sparse
-from ..._util.errors import optional
+from ..._util.errors import InputError, optional
 from ..._util.words import some
 from ..edges import check_node_count, is_symmetric
+from ..id_columns import known_count
+from ..ids import SIDES
 from ..libraries import GraphParts, indexed_parts
+from ..nodes import Described
+from .options import Options
 
 KINDS = {"mtx": "Matrix Market", "mat": "MATLAB", "npz": "numpy", "npy": "numpy"}
 # In any letter case, in order of preference. The empty name is a file's only matrix.
@@ -24,7 +28,7 @@ _ATTRIBUTES += ("node_features", "feat", "attrb", "local_info")
 _FACEBOOK = ("status", "gender", "major", "second_major", "dorm", "year", "high_school")
 
 
-def read_matrix_graph(file: DataFile, *, bipartite: bool) -> tuple[GraphParts, list[str]]:
+def read_matrix_graph(file: DataFile, options: Options) -> tuple[GraphParts, list[str]]:
     with file.parsing_as(KINDS[file.kind]):
         arrays = _Arrays(file)
         attribute_name = arrays.first([*_ATTRIBUTES])
@@ -35,11 +39,12 @@ def read_matrix_graph(file: DataFile, *, bipartite: bool) -> tuple[GraphParts, l
         edges = arrays.get(name)
         is_dense_list = not is_sparse(edges) and 2 in edges.shape and edges.shape != (2, 2)
         if name.lower() in _EDGE_LISTS or is_dense_list:
-            parts = _from_pairs(edges, arrays, attributes, name)
+            parts = _from_pairs(edges, arrays, attributes, name, bool(options.directed))
         else:
             edges = optional("scipy.sparse").coo_array(edges)
             check_node_count(max(edges.shape))
-            parts = GraphParts(edges, attributes, None, not (bipartite or is_symmetric(edges)))
+            directed = not (options.bipartite or is_symmetric(edges))
+            parts = GraphParts(edges, attributes, None, directed)
     sources = {"edges": name, "attributes": attribute_name}
     notes = [f"{role} from {own!r}" for role, own in sources.items() if own]
     return parts, [KINDS[file.kind], *notes]
@@ -53,21 +58,52 @@ def read_attribute_matrix(file: DataFile) -> tuple[Any, list[str]]:
         return arrays.attributes(name), [KINDS[file.kind], "a row for each node"]
 
 
-def _from_pairs(pairs: Any, arrays: "_Arrays", attributes: Any, name: str) -> GraphParts:
+def _from_pairs(
+    pairs: Any, arrays: "_Arrays", attributes: Any, name: str, directed: bool
+) -> GraphParts:
     is_wide = pairs.ndim == 2 and len(pairs) == 2 and (pairs.shape[1] != 2 or name == "edge_index")
     pairs = pairs.T if is_wide else pairs
     if pairs.dtype.kind == "f" and (pairs == np.floor(pairs)).all():
         pairs = pairs.astype(np.int64)
     count, weights = (
-        arrays.first(names) for names in (["n", "num_nodes"], ["edge_weight", "weights"])
+        arrays.first(names) for names in (["n", "num_nodes"], ["edge_weight", "weights", "weight"])
     )
-    return indexed_parts(
-        # MATLAB counts from 1.
-        pairs - 1 if arrays.is_matlab and pairs.min(initial=1) > 0 else pairs,
+    parts = indexed_parts(
+        pairs,
         None if weights is None else arrays.get(weights),
         attributes,
         None if count is None else int(arrays.get(count).item()),
+        directed,
     )
+    is_doubtful = arrays.is_matlab and pairs.size and pairs.min() > 0
+    return parts._replace(doubtful_list=name) if is_doubtful else parts
+
+
+def from_row_zero(parts: GraphParts, origin: str) -> tuple[GraphParts, str]:
+    """Settles where a MATLAB edge list without a node 0 starts, and says so.
+
+    MATLAB counts from 1, but Python saves such files too, and its node 0 may have no edge.
+    """
+    name, attributes, count = parts.doubtful_list, parts.attributes, parts.nodes
+    last = max(int(parts.edges[end].max()) for end in SIDES)
+    is_usually_from_one = str(name).lower() != "edge_index"
+    if isinstance(attributes, Described):
+        if not known_count(attributes.listing.table[attributes.listing.name], np.zeros(1, int)):
+            if count is not None and (last == count or is_usually_from_one):
+                parts = parts._replace(nodes=np.arange(1, count + 1))
+            return parts, "ids as in the node table"
+        count = attributes.table.rows if count is None else count
+    elif attributes is not None:
+        count = (attributes[_FACEBOOK[0]] if isinstance(attributes, dict) else attributes).shape[0]
+    if is_usually_from_one and count is not None and last < count:
+        raise InputError(
+            f"{origin}: {name!r} could count its {count:,} nodes from 0 or from 1; name it "
+            "'edge_index' if from 0, or else save the edges as a sparse matrix 'A'"
+        )
+    if not (is_usually_from_one or last == count):
+        return parts, "nodes counted from 0"
+    edges = parts.edges | {end: parts.edges[end] - 1 for end in SIDES}
+    return parts._replace(edges=edges), "its node 1 is node 0 here"
 
 
 class _Arrays:

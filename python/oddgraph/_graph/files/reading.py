@@ -3,12 +3,13 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from typing import Any, Literal
 
 import numpy as np
 
-from ..._io.reading import holds_table, read_table
+from ..._io.data_file import DataFile
+from ..._io.reading import read_table
 from ..._io.request import Request
 from ..._io.sources import Paths, Source
 from ..._io.spreadsheets import has_sheet_of_nodes
@@ -18,17 +19,28 @@ from ..._table.names import spelling
 from ..._table.reading import Reading
 from ..._table.schema import Schema
 from ..._table.table import Table
+from ..._util.arrays import Array
 from ..._util.errors import InputError
 from ..edges import EdgeSource, edge_rows
 from ..graph import Graph
+from ..id_columns import id_name, known_count
 from ..ids import NodeIds
 from ..libraries import WHOLE_GRAPH, GraphParts
 from ..nodes import Described, split_ids
 from . import matrices
-from .markup import read_gml, read_graphml
+from .gexf import read_gexf
+from .gml import read_gml
+from .graphml import read_graphml
+from .node_link import read_node_link
+from .options import Options
+from .pajek import read_pajek
+from .records import graph_parts
 
+_READERS = {"graphml": read_graphml, "gexf": read_gexf, "gml": read_gml, "pajek": read_pajek}
 _TOTALS = ("total", "totals", "grand total", "sum")
-_FOR_ANY_GRAPH = ("verbatim", "rates", "skip_bad_rows")
+# What pandas and DuckDB call a first column without a name.
+_UNNAMED = ("", "Unnamed: 0", "C0")
+_FOR_ANY_GRAPH = ("verbatim", "rates", "skip_bad_rows", "currency", "decimal")
 
 
 def read_graph(
@@ -68,7 +80,7 @@ def read_graph(
     directed, bipartite
         By default as the file says, and otherwise False.
     missing, types
-        As in `Graph`.
+        As in `Graph`. An attribute that ``types`` names is kept even if it looks like a drawing's.
     header, node_header, sheet, node_sheet, decimal, day_first
         For a file that leaves it in doubt: whether it has a header, which sheet to read, its
         decimal mark, and whether 01/02/2024 is in February.
@@ -78,18 +90,22 @@ def read_graph(
     **options
         ``encoding``, and those of `GraphSeries`.
     """
-    options |= {"source": source, "target": target, "weight": weight}
-    schema = Schema(time=False).with_options(decimal=decimal, day_first=day_first, **options)
+    options |= {"source": source, "target": target, "weight": weight, "decimal": decimal}
+    schema = Schema(time=False).with_options(day_first=day_first, **options)
     sources = [Source.at(edges, schema.encoding)]
     request = Request("edges", schema, header, sheet, quotes)
-    parts, how = _read_edges(sources[0], request, bool(bipartite))
+    typed = frozenset(types if isinstance(types, Mapping) else ())
+    asked = Options(schema, id if nodes is None else None, directed, bipartite, typed)
+    parts, how = _read_edges(sources[0], request, asked)
     notes, is_table = [how], isinstance(parts.edges, EdgeSource)
     if nodes is not None or node_sheet is not None or has_sheet_of_nodes(sources[0].files[0]):
         sources += [] if nodes is None else [Source.at(nodes, schema.encoding)]
-        is_node = _is_node_of(parts)
-        request = Request("nodes", schema, node_header, node_sheet, quotes, id=id, is_node=is_node)
+        request = Request("nodes", schema, node_header, node_sheet, quotes, id=id)
         parts, how = _with_nodes(parts, sources[-1], request)
         notes.append(how)
+    if parts.doubtful_list:
+        parts, how = matrices.from_row_zero(parts, sources[0].origin)
+        notes[0] += f", {how}"
     try:
         graph = Graph(
             parts.edges,
@@ -97,7 +113,7 @@ def read_graph(
             nodes=parts.nodes,
             weights=None if is_table else weight,
             directed=parts.directed if directed is None else directed,
-            bipartite=bipartite,
+            bipartite=(parts.bipartite or None) if bipartite is None else bipartite,
             missing=missing,
             types=types,
             **{}
@@ -118,37 +134,48 @@ def _naming_a_file(error: InputError, sources: list[Source]) -> InputError:
     return error if is_named else InputError(f"{' with '.join(names)}: {error}")
 
 
-def _read_edges(source: Source, request: Request, bipartite: bool) -> tuple[GraphParts, str]:
-    if len(source.files) > 1 or holds_table(file := source.files[0]):
-        if (table := read_table(source, request)).rows == 0:
-            table.fail("there are no edges below the header")
-        reading = Reading.of(table, request.schema)
-        return GraphParts(EdgeSource(reading, False, None)), reading.schema.describe(table)
+def _read_edges(source: Source, request: Request, options: Options) -> tuple[GraphParts, str]:
+    file, *others = source.files
     try:
-        if file.kind in matrices.KINDS:
-            parts, notes = matrices.read_matrix_graph(file, bipartite=bipartite)
-        else:
-            read = read_gml if file.kind == "gml" else read_graphml
-            parts, notes = read(file, request.schema.weight)
+        if not others and (whole := _whole_graph(file, options)):
+            return whole[0], f"{file.origin}: {', '.join(whole[1])}"
     except InputError as error:
         raise _naming_a_file(error, [source]) from None
-    return parts, f"{file.origin}: {', '.join(notes)}"
+    if (table := read_table(source, request)).rows == 0:
+        table.fail("there are no edges below the header")
+    reading = Reading.of(table, request.schema)
+    return GraphParts(EdgeSource(reading, False, None)), reading.schema.describe(table)
 
 
-def _is_node_of(parts: GraphParts) -> Callable[[str], bool]:
+def _whole_graph(file: DataFile, options: Options) -> tuple[GraphParts, list[str]] | None:
+    """None for a table."""
+    if file.kind in matrices.KINDS:
+        return matrices.read_matrix_graph(file, options)
+    if file.kind == "json":
+        records = read_node_link(file, options)
+    else:
+        records = _READERS[file.kind](file) if file.kind in _READERS else None
+    return None if records is None else graph_parts(records, options)
+
+
+def _linked_ids(parts: GraphParts) -> Callable[[], Array]:
+    """Finds the distinct ids in the edges, when they are first called for."""
+
     @cache
-    def ids() -> NodeIds:
+    def ids() -> Array:
         if is_sparse(parts.edges):
-            return NodeIds(np.arange(max(parts.edges.shape) + 1))
+            # Its rows may count from 0 or from 1.
+            return np.arange(max(parts.edges.shape) + 1)
         weights = None if isinstance(parts.edges, EdgeSource) else False
-        return NodeIds(factorize(*edge_rows(parts.edges, weights, {}, is_one_way=True).ends)[0])
+        return factorize(*edge_rows(parts.edges, weights, {}, is_one_way=True).ends)[0]
 
-    def is_node(cell: str) -> bool:
-        with suppress(InputError):
-            return bool(len(ids().find(cell)))
-        return False
+    return ids
 
-    return is_node
+
+def _is_among(linked: Callable[[], Array], cell: str) -> bool:
+    with suppress(InputError):
+        return bool(len(NodeIds(linked()).find(cell)))
+    return False
 
 
 def _with_nodes(parts: GraphParts, source: Source, request: Request) -> tuple[GraphParts, str]:
@@ -156,7 +183,9 @@ def _with_nodes(parts: GraphParts, source: Source, request: Request) -> tuple[Gr
     if file.kind in matrices.KINDS and not others:
         matrix, notes = matrices.read_attribute_matrix(file)
         return parts._replace(attributes=matrix, nodes=listed), f"{file.origin}: {', '.join(notes)}"
-    described = _described_nodes(read_table(source, request), request)
+    linked = _linked_ids(parts)
+    request = replace(request, is_node=partial(_is_among, linked))
+    described = _described_nodes(read_table(source, request), request, linked)
     if is_sparse(parts.edges):
         listed = _matrix_ids(parts.edges.shape[0], described)
     how = described.table.describe({"id": described.listing.name})
@@ -172,13 +201,16 @@ def _matrix_ids(count: int, described: Described) -> Any:
     return None
 
 
-def _described_nodes(table: Table, request: Request) -> Described:
+def _described_nodes(table: Table, request: Request, linked: Callable[[], Array]) -> Described:
     """Without a column that is named as ids, they are in the first."""
     if table.rows == 0:
         table.fail("there are no nodes below the header")
-    name = table.find("id", request.id)
+    name = (
+        id_name(table, lambda: [linked()]) if request.id is None else table.find("id", request.id)
+    )
     if name is None:
-        name = _first_column(table, request)
+        table = _without_row_numbers(table, linked)
+        name = table.names[0]
     ids = table[name]
     if isinstance(ids, Text) and table.rows > 1:
         last = ids.cell(table.rows - 1)
@@ -188,18 +220,13 @@ def _described_nodes(table: Table, request: Request) -> Described:
     return split_ids(replace(table, names=kept), name)
 
 
-def _first_column(table: Table, request: Request) -> object:
+def _without_row_numbers(table: Table, linked: Callable[[], Array]) -> Table:
     """pandas and R write row numbers first, under no name, whether or not they are the ids."""
-    if table.names[0] == "" and len(table.names) > 1:
+    if table.names[0] in _UNNAMED and len(table.names) > 1:
         unnamed, second = (table[name] for name in table.names[:2])
-        if _known(second, request) > _known(unnamed, request):
-            return table.names[1]
-    return table.names[0]
-
-
-def _known(column: object, request: Request) -> int:
-    cells = column.head(20).cells.to_list() if isinstance(column, Text) else []
-    return sum(map(request.is_node, set(cells)))
+        if known_count(second, linked()) > known_count(unnamed, linked()):
+            return replace(table, names=table.names[1:])
+    return table
 
 
 def _is_ignored_by_neo4j(name: str) -> bool:
