@@ -230,3 +230,62 @@ def test_the_callers_arrays_are_neither_changed_nor_kept():
     assert bag.indices.tolist() == [9, 2, 9]
     nodes[0] = 5
     assert graph.nodes.tolist() == [0, 1]
+
+
+def test_a_series_of_attributes_follows_its_index():
+    for index in [1, 0], ["b", "a"]:
+        series = pd.Series(["p", "q"], index, name="x")
+        assert described(og.Graph([index], series)) == {index[0]: {"x": "p"}, index[1]: {"x": "q"}}
+    assert described(og.Graph([(0, 1)], pd.Series([1, 0]))) == {0: {0: 1}, 1: {0: 0}}
+
+
+@pytest.mark.parametrize("index", [[1, 0], [7, 7], ["a", "a"]])
+def test_a_matrix_numbers_the_rows_whatever_their_index(index):
+    graph = og.as_graph(
+        sp.csr_array([[0, 1], [0, 0]]), attributes=pd.DataFrame({"x": ["p", "q"]}, index)
+    )
+    assert (graph.edges.tolist(), described(graph)) == ([[0, 1]], {0: {"x": "p"}, 1: {"x": "q"}})
+
+
+def test_frames_are_never_read_by_position():
+    class Unknown:
+        columns = ("target", "source")
+
+        def __array__(self, *_, **__):
+            return np.array([[0, 1]])
+
+    lazy = pytest.importorskip("dask.dataframe").from_pandas(pd.DataFrame({"to": [0], "from": [1]}))
+    for frame, remedy in (lazy, r"compute\(\)"), (Unknown(), "convert it"):
+        for role in "edges", "attributes", "nodes":
+            with pytest.raises(og.InputError, match=f"{role}.*{remedy}"):
+                og.Graph(**{"edges": [(0, 1)], role: frame})
+
+
+@pytest.fixture(params=["attributes", "nodes", "index", "csv", "parquet"])
+def joined(request, write, tmp_path):
+    def joined(columns):
+        frame, pairs = pd.DataFrame(columns | {"x": list("pqr")}), [(1, 2), (2, 3)]
+        if request.param == "index":
+            return og.Graph(pairs, frame.set_index("id"))
+        if request.param in ("attributes", "nodes"):
+            return og.Graph(pairs, **{request.param: frame})
+        getattr(frame, f"to_{request.param}")(path := tmp_path / f"n.{request.param}", index=False)
+        return og.read_graph(write("e.csv", "from,to\n1,2\n2,3\n"), path)
+
+    return joined
+
+
+def test_of_two_columns_of_ids_the_edges_choose(joined):
+    for other in [0, 1, 2], [70, 80, 90], [3, 2, 1]:
+        assert joined({"id": other, "node": [3, 2, 1]}).attributes_of(3)["x"] == "p"
+        assert joined({"id": [3, 2, 1], "node": other}).attributes_of(3)["x"] == "p"
+    with pytest.raises(og.InputError, match="could be 'id' or 'node'"):
+        joined({"id": [1, 2, 3], "node": [3, 2, 1]})
+
+
+def test_unnamed_row_numbers_give_way_to_typed_ids(write, tmp_path):
+    pl.DataFrame({"": [0, 1], "account": [20, 10], "x": ["p", "q"]}).write_parquet(
+        tmp_path / "n.pq"
+    )
+    graph = og.read_graph(write("e.csv", "from,to\n10,20\n"), tmp_path / "n.pq")
+    assert graph.attributes_of(10) == {"x": "q"}
