@@ -248,7 +248,7 @@ class Watcher:
             text += " Open windows stay in the state file; --flush closes them."
         if stream.is_warming_up:
             text += f" So far {TOO_SHORT}."
-        read = wrapped(how, "Read ") if how else []
+        read = wrapped(f"Read {how}.") if how else []
         click.echo("\n".join([*read, *wrapped(text)]), err=True)
 
 
