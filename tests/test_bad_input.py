@@ -71,7 +71,7 @@ EVENTS = {"source": [0, 1], "target": [1, 0], "time": [0, 1_600_000_000]}
         (lambda: og.GraphSeries(EVENTS, window="1w", origin="May"), "cannot read origin"),
         (lambda: og.GraphSeries(EVENTS, window="1w", tz="Mars"), "unknown time zone"),
         (lambda: og.GraphSeries(EVENTS | {"time": [0, np.nan]}), "row 1: column 'time' is empty"),
-        (lambda: og.GraphSeries(EVENTS | {"Date": [5, 7]}), "'time' or 'Date'"),
+        (lambda: og.GraphSeries(EVENTS | {"Date": [5, 7], "time": [0, 1]}), "has both 'Date'"),
         (lambda: og.GraphSeries(EVENTS | {"time": [0]}), "differ in length"),
     ],
 )

@@ -150,7 +150,7 @@ def watch_command(state: str | None, n_jobs: int | None, **options: Any) -> None
     \b
     Examples:
       oddgraph watch --window 1d --json < mail.csv
-      tail -n +1 -F flows.csv | oddgraph watch --window 1min --idle 5min --state flows.state
+      tail -n +1 -F conn.log | oddgraph watch --window 1min --state conn.state
     """
     from .._util.jobs import running
     from .watch import Watcher, locked, open_stream

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..._table.times import Time
-from ..._util.arrays import Array, distinct
+from ..._util.arrays import Array
 
 _MOST_WITNESSES = 20
 _MOST_AHEAD = 100
@@ -69,14 +69,21 @@ class Watermark:
         ahead = np.append(np.array(self.ahead, times.dtype), times[is_far])
         if not len(ahead) or ahead.min() <= max(shown[-1].item() + self.reach, horizon):
             return None
-        if len(distinct(ahead // self.size)) >= self._needed(ahead.min().item() - shown[-1].item()):
+        if len(self._one_for_each_window(ahead)) >= self._needed(
+            ahead.min().item() - shown[-1].item()
+        ):
             return None
         if shown[-1] > now:
             since = shown.searchsorted(shown[-1])
             ahead = times[since:][is_far[since:]]
-        self.ahead = ahead[np.sort(np.unique(ahead // self.size, return_index=True)[1])].tolist()
+        self.ahead = self._one_for_each_window(ahead)
         self.now, self.latest = shown[-1].item(), times[-1].item() if is_far[-1] else None
         return shown
+
+    def _one_for_each_window(self, times: Array) -> list[Time]:
+        with np.errstate(over="ignore", invalid="ignore"):
+            _, firsts = np.unique(times // self.size, return_index=True)
+        return list(times[np.sort(firsts)].tolist())
 
     def _meet(self, time: Time, horizon: float) -> Time | None:
         if self.now is not None and time <= self.now + self.reach:
