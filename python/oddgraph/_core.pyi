@@ -18,6 +18,7 @@ _MarkedEdges: TypeAlias = tuple[tuple[Codes, Codes, Floats], NDArray[np.bool_]]
 
 VERSION: str
 FORMULA_STARTS: list[str]
+LEAST_CHECKED_BYTES: int
 MAX_EDGES: int
 MAX_NODES: int
 MAX_WEIGHT: float

@@ -1,5 +1,5 @@
-//! The one way into the core: releases the GIL, watches for Ctrl-C, reports progress and
-//! converts errors.
+//! The one way into the core: releases the GIL, watches for Ctrl-C, reports progress,
+//! passes on requests for memory and converts errors.
 
 use std::convert::Infallible;
 use std::sync::mpsc::{RecvTimeoutError, channel};
@@ -7,8 +7,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use numpy::{Element, PyArray1};
+use oddgraph_core::memory::{Need, can_allocate};
+use oddgraph_core::util::parallel;
 use oddgraph_core::{CancelToken, Error, Progress, Result};
-use pyo3::exceptions::{PyKeyboardInterrupt, PyOSError};
+use pyo3::exceptions::PyKeyboardInterrupt;
 use pyo3::prelude::*;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
@@ -31,7 +33,7 @@ impl Job<'_> {
     ) -> PyResult<T> {
         let (py, report) = (self.progress.py(), self.progress.as_unbound());
         let pool = pool(py, self.threads)?;
-        let ct = &CancelToken::default();
+        let ct = &token();
         // Only the main thread sees signals, so it waits here while the pool works.
         let outcome = py.detach(|| {
             pool.in_place_scope(|scope| {
@@ -62,8 +64,34 @@ impl Job<'_> {
         if items > FEW_ITEMS {
             return self.run(kernel);
         }
-        self.progress.py().detach(|| kernel(&CancelToken::default())).map_err(to_python)
+        self.progress.py().detach(|| kernel(&token())).map_err(to_python)
     }
+}
+
+pub fn token() -> CancelToken {
+    CancelToken::checking_memory(require_memory)
+}
+
+/// Python knows the platform, and has the words. Any of a pool's threads may ask.
+fn require_memory(&Need { bytes, job, sizes, remedy }: &Need) -> Result<()> {
+    let arguments = (bytes, job, sizes, remedy, parallel::threads());
+    let answer = Python::try_attach(|py| {
+        let module = py.import("oddgraph._util.memory");
+        match module.and_then(|module| module.call_method1("require_memory", arguments)) {
+            Ok(_) => Ok(()),
+            Err(error) if error.is_instance_of::<PyKeyboardInterrupt>(py) => {
+                Err(Error::Interrupted)
+            }
+            Err(error) if error.is_instance_of::<InputError>(py) => {
+                Err(Error::Input(error.value(py).to_string()))
+            }
+            // With no memory left, even the look-up fails.
+            Err(error) => {
+                Err(Error::Input(format!("cannot tell how much memory is free ({error})")))
+            }
+        }
+    });
+    answer.unwrap_or(Ok(()))
 }
 
 fn poll(report: &Py<PyAny>, Progress { stage, done, total }: Progress) -> PyResult<()> {
@@ -100,7 +128,7 @@ pub fn to_python(error: Error) -> PyErr {
 
 /// Pools are kept by process id, because a forked child inherits none of their threads. It never
 /// drops the pools of its parent, whose locks may have been held at the fork.
-fn pool(_holding_the_gil: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
+fn pool(py: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool>> {
     type Key = (u32, usize);
     // Python forks only while it holds the GIL, so no child inherits this lock closed.
     static POOLS: Mutex<Vec<(Key, Arc<ThreadPool>)>> = Mutex::new(Vec::new());
@@ -111,10 +139,28 @@ fn pool(_holding_the_gil: Python<'_>, threads: usize) -> PyResult<Arc<ThreadPool
     if let Some((_, pool)) = idle {
         return Ok(Arc::clone(pool));
     }
+    let pool = Arc::new(start_pool(py, threads).map_err(|cause| {
+        InputError::new_err(format!(
+            "cannot start a thread ({cause}); allow more memory or processes, or lower n_jobs"
+        ))
+    })?);
+    pools.push((key, Arc::clone(&pool)));
+    Ok(pool)
+}
+
+fn start_pool(py: Python<'_>, threads: usize) -> std::result::Result<ThreadPool, String> {
+    const FOR_A_STACK: usize = 3 << 20;
+    // PyO3 panics if it cannot import this when a thread first needs it.
+    py.get_type::<InputError>();
+    // A thread that gets its stack but nothing more aborts the process, so try for the room first.
+    if !can_allocate(threads * FOR_A_STACK) {
+        return Err("out of memory".into());
+    }
     let builder =
         ThreadPoolBuilder::new().num_threads(threads).thread_name(|i| format!("oddgraph-{i}"));
-    let pool = Arc::new(builder.build().map_err(|error| PyOSError::new_err(error.to_string()))?);
-    pools.push((key, Arc::clone(&pool)));
+    let pool = builder.build().map_err(|error| error.to_string())?;
+    // Each thread reserves its heap as it starts, which must be before the free memory is counted.
+    pool.broadcast(|_| ());
     Ok(pool)
 }
 

@@ -2,11 +2,11 @@
 
 use numpy::{PyArrayMethods, PyReadonlyArray1};
 use oddgraph_core::graph::attributes::{self, Codes, Field};
-use oddgraph_core::{Lists, Rows};
+use oddgraph_core::{Lists, Rows, memory};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::doorway::{Array, Job, to_python};
+use crate::doorway::{Array, Job, to_python, token};
 
 /// Tails, heads and weights.
 pub type EdgeArrays = (Array<u32>, Array<u32>, Array<f64>);
@@ -58,8 +58,9 @@ impl Graph {
         self.inner.edges().len()
     }
 
-    fn edges(&self) -> EdgeArrays {
-        edge_arrays(&self.inner, |node| node)
+    fn edges(&self) -> PyResult<EdgeArrays> {
+        memory::for_edge_arrays(&self.inner, &token()).map_err(to_python)?;
+        Ok(edge_arrays(&self.inner, |node| node))
     }
 }
 

@@ -38,6 +38,8 @@ mod _core {
     #[pymodule_export]
     const PAIR_MEMORY: u64 = oddgraph_core::scan::PAIR_MEMORY;
     #[pymodule_export]
+    const LEAST_CHECKED_BYTES: usize = oddgraph_core::memory::LEAST_CHECKED_BYTES;
+    #[pymodule_export]
     const MAX_EDGES: usize = oddgraph_core::MAX_EDGES;
     #[pymodule_export]
     const MAX_NODES: usize = oddgraph_core::MAX_NODES;

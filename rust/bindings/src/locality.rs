@@ -92,11 +92,14 @@ pub fn scan_statistic(series: &Series, settings: ScanArguments, job: Job) -> PyR
         maximum: Array(windows.iter().map(|window| window.maximum).collect()),
         node: Array(windows.iter().map(|window| window.node).collect()),
     };
-    let listed = || windows.iter().flat_map(|window| &window.node_scores);
+    // Arrays that grew by doubling could reserve twice what was checked.
+    let len = windows.iter().map(|window| window.node_scores.len()).sum();
+    let mut listed = (Vec::with_capacity(len), Vec::with_capacity(len));
+    listed.extend(windows.iter().flat_map(|window| &window.node_scores).copied());
     let scores = NodeScores {
         counts: Array(windows.iter().map(|own| own.node_scores.len() as u32).collect()),
-        nodes: Array(listed().map(|&(node, _)| node).collect()),
-        scores: Array(listed().map(|&(_, score)| score).collect()),
+        nodes: Array(listed.0),
+        scores: Array(listed.1),
     };
     Ok(Findings { timeline, scores })
 }

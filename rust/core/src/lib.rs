@@ -18,6 +18,7 @@ pub mod detect;
 pub mod events;
 pub mod graph;
 pub mod locality;
+pub mod memory;
 pub mod mixedad;
 pub mod scan;
 pub mod simulate;

@@ -25,7 +25,7 @@ use crate::graph::canonical::Canonical;
 use crate::mixedad::{Kind, UNLABELLED, links_inside};
 use crate::util::error::require;
 use crate::util::renumbered;
-use crate::{CancelToken, Graph, Result, mixedad, parallel};
+use crate::{CancelToken, Graph, Result, memory, mixedad, parallel};
 use combination::Combination;
 use dense::Density;
 pub use describe::{Community, Marker};
@@ -77,6 +77,7 @@ pub fn detect(input: &Input, threshold: f64, ct: &CancelToken) -> Result<Finding
         input.amounts.iter().all(|amount| amount.values.len() == nodes),
         "an amount lacks values"
     );
+    memory::for_detect(input.graph, input.attributes, input.amounts.len(), ct)?;
     let graph = Canonical::new(input.graph, input.attributes, ct)?;
     let sides: Option<Vec<bool>> =
         input.second_side.map(|first| graph.order.iter().map(|&node| node >= first).collect());

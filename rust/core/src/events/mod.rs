@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::util::error::require;
 use crate::util::{picked, selected};
-use crate::{CancelToken, Cleaning, Graph, Lists, Result, Rows, parallel};
+use crate::{CancelToken, Cleaning, Graph, Lists, Result, Rows, memory, parallel};
 
 pub const MAX_WINDOWS: usize = 10_000_000;
 
@@ -53,6 +53,7 @@ impl Series {
                 && window_of.iter().all(|&t| (t as usize) < windows),
             "every event needs one of the {windows} windows"
         );
+        memory::for_series(nodes, rows, window_of, windows, ct)?;
         let events_of = |range: Range<usize>| {
             let links = range.filter(|&row| rows.tails[row] != rows.heads[row]);
             links.map(|row| (window_of[row], row as u32))
@@ -110,7 +111,8 @@ fn build_window(
     let (mut tails, mut heads) = (picked(rows.tails, events), picked(rows.heads, events));
     let weights = rows.weights.map(|all| picked(all, events));
 
-    let nodes = distinct([&tails, &heads], local_ids, ct)?;
+    let mut nodes = distinct([&tails, &heads], local_ids, ct)?;
+    nodes.shrink_to_fit();
     (0..).zip(&nodes).for_each(|(id, &node)| local_ids[node as usize] = id);
     tails.iter_mut().chain(&mut heads).for_each(|node| *node = local_ids[*node as usize]);
     nodes.iter().for_each(|&node| local_ids[node as usize] = 0);

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use crate::util::error::require;
 use crate::util::lists::occurrences;
 use crate::util::selected;
-use crate::{CancelToken, Lists, Result, parallel};
+use crate::{CancelToken, Lists, Result, memory, parallel};
 
 pub const MAX_NODES: usize = 500_000_000;
 /// Keeps arcs and degree sums within `u32`, and their products within `u64`.
@@ -72,6 +72,7 @@ impl Graph {
         ct: &CancelToken,
     ) -> Result<(Self, Cleaning)> {
         rows.validate(nodes)?;
+        memory::for_graph(nodes, rows, ct)?;
         let ends = rows.tails.iter().zip(rows.heads).map(|(&tail, &head)| {
             if directed { [tail, head] } else { [tail.min(head), tail.max(head)] }
         });
@@ -176,7 +177,7 @@ fn merge_repeats(
     if weights.is_none() && edges.windows(2).all(|pair| pair[0] != pair[1]) {
         return Ok(None);
     }
-    let mut sums = Vec::new();
+    let mut sums = Vec::with_capacity(edges.len());
     let mut start = 0;
     for repeats in edges.chunk_by(|a, b| a == b) {
         ct.check()?;

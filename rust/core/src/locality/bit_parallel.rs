@@ -8,12 +8,13 @@
 use super::Query;
 use super::balls::{Ball, Balls};
 use crate::util::bits::{LANES, LaneCounts, Mask};
-use crate::{CancelToken, Result, parallel};
+use crate::{CancelToken, Result, memory, parallel};
 
 pub fn count(query: Query, ct: &CancelToken) -> Result<Vec<f64>> {
     let Query { balls, layers, sources, width } = query;
     let mut values = vec![0.0; sources.len() * width];
     let jobs = sources.chunks(LANES).zip(values.chunks_mut(LANES * width));
+    memory::for_masks(balls.node_count(), balls.radius, jobs.len(), ct)?;
     let scratch = || Membership::new(balls.node_count());
     parallel::for_each_with(jobs, scratch, |membership, (sources, rows)| {
         spread(membership, balls, sources, ct)?;

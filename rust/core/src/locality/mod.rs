@@ -14,7 +14,7 @@ mod walk;
 use std::borrow::Cow;
 
 use crate::util::error::require;
-use crate::{CancelToken, Graph, Result};
+use crate::{CancelToken, Graph, Result, memory};
 use balls::Balls;
 pub(crate) use statistic::z_score;
 pub use statistic::{Scan, ScanSettings, WindowScores, against_earlier, scan_statistic};
@@ -28,7 +28,7 @@ pub enum Mode {
 }
 
 impl Mode {
-    fn in_graph(self, graph: &Graph) -> Mode {
+    pub(crate) fn in_graph(self, graph: &Graph) -> Mode {
         if graph.is_directed() { self } else { Mode::All }
     }
 }
@@ -72,8 +72,9 @@ pub fn locality(
     let matches =
         |other: &&Graph| (other.node_count(), other.is_directed()) == (nodes, graph.is_directed());
     require!(!counted.is_empty() && counted.iter().all(matches), "the graphs do not match");
+    let counted_edges: usize = counted.iter().map(|other| other.edges().len()).sum();
     require!(
-        counted.iter().map(|other| other.edges().len()).sum::<usize>() <= u32::MAX as usize,
+        counted_edges <= u32::MAX as usize,
         "the windows compared at once hold over {} edges; use a smaller tau",
         u32::MAX
     );
@@ -81,6 +82,7 @@ pub fn locality(
         sources.unwrap_or_default().iter().all(|&source| (source as usize) < nodes),
         "a chosen node is not in the graph"
     );
+    memory::for_locality(graph, counted_edges, settings, ct)?;
     let layers = Vec::from_iter(counted.iter().map(|other| Layer {
         edges: other.edges(),
         weights: other.weights().filter(|_| settings.weighted),

@@ -6,7 +6,7 @@
 use super::views::Viewer;
 use super::{Locality, locality};
 use crate::events::{Series, batch_size};
-use crate::{CancelToken, Graph, Result, parallel};
+use crate::{CancelToken, Graph, Result, memory, parallel};
 
 /// Scores this close to the maximum, relatively, differ by rounding alone and count as tied.
 const TIE: f64 = 1e-12;
@@ -43,6 +43,7 @@ pub fn scan_statistic(series: &Series, settings: &ScanSettings, ct: &CancelToken
     let ScanSettings { tau, ell, .. } = *settings;
     let scored =
         if series.node_count() == 0 { 0 } else { series.window_count().saturating_sub(tau) };
+    memory::for_scan_statistic(series, settings, ct)?;
     // With no past the two are the same, and "them" stores nothing.
     let windows = if settings.them || tau == 0 || scored == 0 {
         score_them(series, scored, settings, ct)?
@@ -100,7 +101,7 @@ fn score_us(
         ct.report_steps(1);
         let Some(window) = series.window(t) else { return Ok(Vec::new()) };
         let values = locality(&window.graph, &[&window.graph], None, settings.locality, &muted)?;
-        Ok(window.nodes.iter().copied().zip(values).filter(|&(_, value)| value != 0.0).collect())
+        Ok(without_zeros(window.nodes.iter().copied().zip(values)))
     })?;
 
     ct.report_stage("comparing with the past", scored);
@@ -184,8 +185,15 @@ fn summarise(scores: &[(u32, f64)], nodes: usize, keep_scores: bool) -> WindowSc
         }
         node = node.min(is_listed.iter().take_while(|&&listed| listed).count() as u32);
     }
-    let kept = scores.iter().filter(|&&(_, score)| keep_scores && score != 0.0);
-    WindowScores { maximum, node, node_scores: kept.copied().collect() }
+    let kept = if keep_scores { scores } else { &[] };
+    WindowScores { maximum, node, node_scores: without_zeros(kept.iter().copied()) }
+}
+
+/// With no room to spare, since one is kept for every window.
+fn without_zeros(values: impl Iterator<Item = (u32, f64)>) -> Vec<(u32, f64)> {
+    let mut kept = Vec::from_iter(values.filter(|&(_, value)| value != 0.0));
+    kept.shrink_to_fit();
+    kept
 }
 
 /// `z = (x - mean) / max(sd, 1)`, in two passes: `add` each listed value, then `deviate` each.

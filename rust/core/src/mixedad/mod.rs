@@ -13,7 +13,7 @@ mod set_index;
 use crate::graph::attributes::Attributes;
 use crate::graph::canonical::Canonical;
 use crate::util::error::require;
-use crate::{CancelToken, Graph, Lists, Result};
+use crate::{CancelToken, Graph, Lists, Result, memory};
 pub(crate) use kinds::links_inside;
 pub use kinds::{Community, Kind, Verdict};
 
@@ -55,6 +55,7 @@ pub fn mixedad(
         [alpha, theta, gamma, merge_overlap].into_iter().all(is_share) && theta > 0.5,
         "alpha, gamma and merge_overlap must lie in (0, 1], and theta in (0.5, 1]"
     );
+    memory::for_mixedad(graph, attributes, ct)?;
     let graph = Canonical::new(graph, attributes, ct)?;
     let pivots = pivots::by_uniformity(&graph, ct)?;
     let groups = expansion::grow_groups(&graph, &pivots, settings, ct)?;

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::measures::Values;
 use crate::util::prefetch;
+use crate::{CancelToken, Result, memory};
 
 /// Added to a count before its root is taken, so that a step from 0 to 1 is a small one.
 const SHIFT: f64 = 3.0;
@@ -55,6 +56,13 @@ pub struct Past<'a> {
 }
 
 impl Baselines {
+    /// Fails if so many more nodes might not fit in memory.
+    #[inline(always)]
+    pub fn require_room(&self, more: usize, ct: &CancelToken) -> Result<()> {
+        let may_grow = self.nodes.len() + more > self.nodes.capacity();
+        if may_grow { memory::for_doubling(self.nodes.len(), 80, "node", ct) } else { Ok(()) }
+    }
+
     /// Where the past of a node is kept until the window closes. Starts loading it.
     #[inline(always)]
     pub fn place_of(&mut self, key: u64) -> usize {

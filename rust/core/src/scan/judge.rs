@@ -159,6 +159,7 @@ vectorised! {
         for (i, (&node, activity)) in window.nodes.iter().zip(window.activity).enumerate() {
             if i % BATCH == 0 {
                 ct.check()?;
+                baselines.require_room(BATCH, ct)?;
                 for (place, &node) in places.iter_mut().zip(&window.nodes[i..]) {
                     *place = baselines.place_of(run.keys[node as usize]);
                 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::events::{Series, Window};
 use crate::locality::{Locality, Mode, locality};
-use crate::{CancelToken, Graph, Result};
+use crate::{CancelToken, Graph, Result, memory};
 
 /// In the order of the fields of `Activity`.
 pub const MEASURE_NAMES: [&str; 7] =
@@ -150,6 +150,9 @@ impl RecentPairs {
         let mut is_new = Vec::with_capacity(graph.edges().len());
         for edges in graph.edges().chunks(1 << 16) {
             ct.check()?;
+            if self.last_seen.len() + edges.len() > self.last_seen.capacity() {
+                memory::for_doubling(self.last_seen.len(), 30, "pair", ct)?;
+            }
             is_new.extend(edges.iter().map(|edge| {
                 let [u, v] = edge.map(|end| keys[end as usize]);
                 let pair = if graph.is_directed() { [u, v] } else { [u.min(v), u.max(v)] };

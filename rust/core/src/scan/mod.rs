@@ -19,7 +19,7 @@ use siphasher::sip::SipHasher13;
 
 use crate::events::{Series, Window};
 use crate::util::error::require;
-use crate::{CancelToken, Error, Result, parallel};
+use crate::{CancelToken, Error, Result, memory, parallel};
 use intake::{Intake, Measured, WarmUp};
 pub use judge::{Alert, Findings, Suspect};
 use judge::{Judge, Observed, median_weight};
@@ -111,6 +111,7 @@ impl Engine {
     pub fn judge(&mut self, series: &Series, run: &Run, ct: &CancelToken) -> Result<Findings> {
         let windows = series.window_count();
         run.validate(series.node_count(), windows)?;
+        memory::for_scan(series, run, ct)?;
         ct.report_stage("judging windows", windows);
         let Engine { intake, judge } = self;
         let (mut findings, mut positions) = (Findings::default(), 0..windows);
@@ -156,6 +157,7 @@ impl Engine {
     pub fn digest(&mut self, series: &Series, run: &Run, ct: &CancelToken) -> Result<Digest> {
         let (nodes, windows) = (series.node_count(), series.window_count());
         run.validate(nodes, windows)?;
+        memory::for_digest(series, ct)?;
         let (mut with_edges, mut positions) = (Vec::new(), 0..windows);
         while !positions.is_empty() {
             let block = self.intake.measure(series, &mut positions, run, ct)?;

@@ -1,10 +1,11 @@
-//! A cancellation token, through which a running kernel also reports its progress. It is `ct`
-//! wherever it is passed.
+//! A cancellation token, through which a running kernel also reports its progress and asks for
+//! memory. It is `ct` wherever it is passed.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
 use super::parallel::lock;
+use crate::memory::{Check, Need};
 use crate::{Error, Result};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -24,6 +25,7 @@ struct Shared {
     cancelled: AtomicBool,
     stage: Mutex<(&'static str, usize)>,
     done: Counter,
+    check_memory: Option<Check>,
 }
 
 #[derive(Default)]
@@ -33,6 +35,16 @@ pub struct CancelToken {
 }
 
 impl CancelToken {
+    pub fn checking_memory(check: Check) -> Self {
+        let shared = Shared { check_memory: Some(check), ..Shared::default() };
+        CancelToken { shared: Arc::new(shared), muted: false }
+    }
+
+    /// Fails if so much memory cannot be had. It sets none aside.
+    pub(crate) fn reserve(&self, need: Need) -> Result<()> {
+        self.shared.check_memory.map_or(Ok(()), |check| need.put_to(check))
+    }
+
     pub fn cancel(&self) {
         self.shared.cancelled.store(true, Relaxed);
     }

@@ -14,7 +14,7 @@ use serde::{Deserialize, Serialize};
 use crate::util::AHEAD;
 use crate::util::error::require;
 use crate::util::factorize::MISSING;
-use crate::{CancelToken, Lists, MAX_EDGES, Result};
+use crate::{CancelToken, Lists, MAX_EDGES, Result, memory};
 use block::Block;
 pub(crate) use probe::Probe;
 
@@ -55,6 +55,7 @@ pub struct Attributes {
 impl Attributes {
     pub fn new(nodes: usize, fields: &[Field], ct: &CancelToken) -> Result<Self> {
         validate(nodes, fields)?;
+        memory::for_attributes(nodes, fields, ct)?;
         let (mut narrow, mut medium, mut wide, mut bag_fields) = (vec![], vec![], vec![], vec![]);
         let mut places = Vec::new();
         let mut first = 0;
@@ -103,6 +104,16 @@ impl Attributes {
         self.tokens
     }
 
+    /// The fields that are not bags.
+    fn column_count(&self) -> usize {
+        self.fields().filter(|(_, is_bag)| !is_bag).count()
+    }
+
+    /// The cells of all columns, and the entries of all bags.
+    pub(crate) fn sizes(&self) -> [usize; 2] {
+        [self.column_count() * self.node_count(), self.bags.items().len()]
+    }
+
     /// The tokens of each field, and whether it is a bag.
     pub(crate) fn fields(&self) -> impl Iterator<Item = (Range<u32>, bool)> {
         let ends = self.fields.iter().skip(1).map(|&(first, _)| first).chain([self.tokens as u32]);
@@ -134,7 +145,7 @@ impl Attributes {
 
     /// The ascending tokens of each of `nodes`.
     pub fn tokens_of(&self, nodes: &[u32], ct: &CancelToken) -> Result<Lists> {
-        let columns = self.fields().filter(|(_, is_bag)| !is_bag).count();
+        let columns = self.column_count();
         let mut most = 0;
         for &node in nodes {
             require!((node as usize) < self.node_count(), "there is no node {node}");
