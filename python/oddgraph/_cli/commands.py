@@ -21,6 +21,11 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (InputError, MissingLibraryError) as error:
             raise click.ClickException(printable(error)) from None
+        except MemoryError as error:
+            cause = f" ({printable(error)})" if str(error) else ""
+            raise click.ClickException(
+                f"ran out of memory{cause}; give it more memory, or a smaller input"
+            ) from None
 
 
 @click.group(

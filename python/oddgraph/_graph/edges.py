@@ -13,6 +13,7 @@ from .._table.schema import Schema
 from .._table.table import as_table
 from .._util.arrays import Floats
 from .._util.errors import InputError, check_flag
+from .._util.memory import require_memory
 from .._util.words import counted
 
 _ACCEPTED = (
@@ -116,9 +117,12 @@ def is_symmetric(matrix: Any) -> bool:
     return bool((rows != rows.T).nnz == 0)
 
 
-def check_node_count(count: int) -> None:
+def check_node_count(count: int, *, all_are_built: bool = True) -> None:
+    """A few bytes can declare any number of nodes, and each takes memory even without links."""
     if not 0 <= count <= _core.MAX_NODES:
         raise InputError(f"a graph holds 0 to {_core.MAX_NODES:,} nodes, not {count:,}")
+    if all_are_built:
+        require_memory(70 * int(count), "a graph of", [(count, "node")], "declare fewer nodes")
 
 
 def _matrix_columns(matrix: Any, *, is_one_way: bool) -> dict[str, Column]:

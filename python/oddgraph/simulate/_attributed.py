@@ -62,8 +62,8 @@ def attributed_graph(
     (15, (300, 100))
     """
     check_node_count(nodes := check_count("nodes", nodes, least=1))
-    check_size(links := nodes * check_count("degree", degree) // 2, "edges")
-    check_size(nodes * check_count("columns", columns), "cells")
+    check_size(links := nodes * check_count("degree", degree) // 2, "edges", bytes_each=90)
+    check_size(nodes * check_count("columns", columns), "cells", bytes_each=10)
     rng = np.random.default_rng([check_seed(seed), 1])
     count = max(nodes // check_count("community_size", community_size, least=2), 1)
     starts = np.arange(count + 1) * nodes // count
@@ -134,7 +134,7 @@ def plant_in_communities(
         raise InputError("community must hold one label for each node")
     _, labels = np.unique(np.asarray(community), return_inverse=True)
     nodes, columns = len(labels), check_count("columns", columns, least=1)
-    check_size(nodes * columns, "cells")
+    check_size(nodes * columns, "cells", bytes_each=10)
     strength, missing = check_share("strength", strength), check_share("missing", missing)
     # These two draw from streams of their own, so that a graph differs only by what they change.
     weakening, blanking = rng.spawn(2)

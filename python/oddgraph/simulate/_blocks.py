@@ -128,7 +128,7 @@ def block_series(
     """
     rng, windows = _settings.rng_of(seed), _settings.check_windows(windows)
     at = _settings.change_point(at, windows)
-    _settings.check_size(check_model(model)._edges_in(at, windows - at), "edges")
+    _settings.check_size(check_model(model)._edges_in(at, windows - at), "edges", bytes_each=50)
     with running(n_jobs, progress):
         before = block_edges(model.sizes, model.null, range(at), rng)
         after = block_edges(model.sizes, model.alternative, range(at, windows), rng)

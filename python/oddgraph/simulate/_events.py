@@ -52,13 +52,13 @@ def event_log(
     >>> og.scan_statistic(planted.series).top(1) == [planted.window]
     True
     """
-    check_node_count(nodes := check_count("nodes", nodes, least=2))
+    check_node_count(nodes := check_count("nodes", nodes, least=2), all_are_built=False)
     windows, group_size = check_windows(windows), check_count("group_size", group_size)
     at = change_point(at, windows)
     if group_size > nodes:
         raise InputError(f"a group of {group_size:,} does not fit among {nodes:,} nodes")
     per_window = check_count("events_per_window", events_per_window, least=1)
-    check_size(windows * per_window + group_size**2, "events")
+    check_size(windows * per_window + group_size**2, "events", bytes_each=50)
     rng = np.random.default_rng(check_seed(seed))
     time = np.repeat(np.arange(windows), per_window)
     source = rng.integers(nodes, size=len(time))
@@ -108,14 +108,15 @@ def traffic(
     [True, True, False, False, True]
     """
     windows, nodes = check_windows(windows), check_count("nodes", nodes, least=2)
-    check_size(windows * nodes, "nodes times windows")
+    check_size(windows * nodes, "nodes times windows", bytes_each=18)
     rng, shape = rng_of(seed), (windows, nodes)
     levels = numbers("level", level).ravel()
     if not len(levels) or (levels < 0).any():
         raise InputError(f"level must be one or more numbers, each 0 or more, not {level!r}")
     levels = np.resize(levels, (windows, 1))
     rate = check_number("events_per_window", events_per_window)
-    check_size(rate * float(levels.sum()) * check_number("repeats", repeats, least=1), "events")
+    expected = rate * float(levels.sum()) * check_number("repeats", repeats, least=1)
+    check_size(expected, "events", bytes_each=33)
     if check_flag("bursty", bursty):
         levels = levels * rng.exponential(size=shape)
     weight = np.arange(1, nodes + 1) ** (-1 / 1.5)

@@ -9,17 +9,20 @@ from .. import _core
 from .._graph.edges import check_node_count
 from .._util.arrays import Floats, frozen
 from .._util.errors import InputError, check_count
+from .._util.memory import require_memory
 
 Seed: TypeAlias = int | np.random.Generator
 # About 10 GB of arrays.
 _MOST_ITEMS = 250_000_000
 
 
-def check_size(count: float, noun: str) -> None:
+def check_size(count: float, noun: str, *, bytes_each: int = 0) -> None:
+    """`bytes_each` is the simulator's peak, where that has been measured."""
     if count > _MOST_ITEMS:
         raise InputError(
             f"that needs about {count:.3g} {noun}, and the limit is {_MOST_ITEMS:,}; ask for less"
         )
+    require_memory(bytes_each * count, f"simulating {count:,.0f} {noun}", [], "ask for less")
 
 
 def check_seed(seed: int) -> int:
@@ -52,7 +55,7 @@ def check_sizes(sizes: Iterable[int]) -> tuple[int, ...]:
     listed = sizes if np.iterable(sizes) else ()
     if not (checked := tuple(check_count("a block's size", size, least=1) for size in listed)):
         raise InputError(f"sizes must list the number of nodes in each block, not {sizes!r}")
-    check_node_count(sum(checked))
+    check_node_count(sum(checked), all_are_built=False)
     return checked
 
 
