@@ -100,7 +100,7 @@ def _process_rooms(need: int, threads: int) -> Iterator[Room]:
 
         # These limits also count what is reserved and never touched: the spare ends of lists,
         # and of each thread's heap, whose last piece is half empty on average.
-        spare, heaps = need // 10, _ARENA + min(need, threads * _ARENA // 2)
+        heaps = _ARENA + min(need, threads * _ARENA // 2)
         psutil = optional("psutil")
         with suppress(OSError, psutil.Error):
             used = psutil.Process().memory_info()
@@ -109,4 +109,4 @@ def _process_rooms(need: int, threads: int) -> Iterator[Room]:
                 (resource.RLIMIT_DATA, used.data, "data (ulimit -d)"),
             ):
                 if (limit := resource.getrlimit(kind)[0]) != resource.RLIM_INFINITY:
-                    yield Room(limit - taken - spare, f"under the limit on {name}")
+                    yield Room((limit - taken) * 10 // 11, f"under the limit on {name}")
