@@ -163,7 +163,7 @@ def indexed_parts(
         raise InputError(f"edges must be pairs of row numbers, not {pairs.dtype} of {pairs.shape}")
     if weights is not None and weights.size != len(pairs):
         raise InputError(f"got {weights.size:,} weights for {len(pairs):,} edges")
-    check_node_count(int(pairs.max(initial=0)))
+    check_node_count(int(pairs.max(initial=0)), all_are_built=False)
     columns = {"source": pairs[:, 0], "target": pairs[:, 1]}
     columns |= {} if weights is None else {"weight": weights.ravel()}
     directed = directed or not _is_mirrored(pairs.astype(np.int64), columns.get("weight"))

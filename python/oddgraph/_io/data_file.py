@@ -5,7 +5,7 @@ import io
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -15,12 +15,14 @@ from typing import IO, Any, NoReturn, Self
 
 from .._util.errors import InputError
 from .._util.files import FilePath, check_path
+from .._util.memory import require_memory
 from .._util.words import some
 from . import compression
 
 LONGEST_LINE = 2_000_000
 # Small enough to stay in the cache while it is cut up.
 BLOCK = 1 << 18
+_PIECE = 1 << 24
 _BY_START = {
     rb"PAR1\x15": "parquet",
     rb"%%MatrixMarket": "mtx",
@@ -177,8 +179,25 @@ class DataFile:
             return stream.read(size)
 
     def read(self) -> bytes:
+        """Its callers hold the bytes, their text, and what they parse of that."""
+        pieces, size = [], self.path.stat().st_size if self.path and self.is_plain else 0
         with self.open() as stream:
-            return stream.read()
+            while True:
+                self._require_memory(3 * max(size, len(pieces) * _PIECE))
+                pieces.append(stream.read(_PIECE))
+                if not pieces[-1]:
+                    return b"".join(pieces)
+
+    def _require_memory(self, need: int) -> None:
+        require_memory(need, f"reading {self.origin}", [], "split the file")
+
+    def metered(self, blocks: Iterable[bytes]) -> Iterator[bytes]:
+        """How much of a table is kept shows only as it is read, so this stops before the end."""
+        done = 0
+        for block in blocks:
+            if done // _PIECE < (done := done + len(block)) // _PIECE:
+                self._require_memory(8 * _PIECE)
+            yield block
 
     def lines(self, stream: IO[bytes]) -> Iterator[bytes]:
         """Blocks of whole lines."""

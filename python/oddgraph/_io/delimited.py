@@ -115,7 +115,7 @@ def load_rows(blocks: Iterator[bytes], layout: Layout, file: DataFile, request: 
         [positions[name] for name in others],
     )
     try:
-        read = _core.read_delimited(blocks, settings, current_job())
+        read = _core.read_delimited(file.metered(blocks), settings, current_job())
     except _core.BadLine as error:
         _refuse_line(file, layout, request, *error.args)
 

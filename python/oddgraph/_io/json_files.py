@@ -128,7 +128,9 @@ def load_objects(
         asked.append(name)
         return len(asked) <= 2 or request.may_want(name)
 
-    read = _core.read_json_lines(blocks, is_wanted, request.skips_bad_rows, current_job())
+    read = _core.read_json_lines(
+        file.metered(blocks), is_wanted, request.skips_bad_rows, current_job()
+    )
     stored = {column["name"]: column for column in read["columns"]}
     skips = [(row, count) for count, row in enumerate(read["blank_lines"].tolist(), 1)]
     notes = ("JSON", *file.notes)
