@@ -23,6 +23,8 @@ ANN, BO = "ann@x.org", "bo@x.org"
         (f"<{ANN}>", [ANN]),
         (f"Lee, Ann <{ANN}>", [ANN]),
         (f"{ANN} <{ANN}>", [ANN]),
+        (f"{BO} <{ANN}>", [ANN]),
+        (f"{ANN}##Receive, Deliver;{BO}##Receive", [ANN, BO]),
         (f"{ANN}, {BO}", [ANN, BO]),
         (f"{ANN};{BO};", [ANN, BO]),
         (f"{ANN}\n{BO}", [ANN, BO]),
@@ -163,3 +165,15 @@ def test_a_monitor_of_format_1_keeps_its_ids_as_spelled(tmp_path):
     og.Monitor.load(Path(__file__).parent / "stored/monitor-format-1.state").save(tmp_path / "new")
     schema = og.Monitor.load(tmp_path / "new").schema
     assert (schema.verbatim, schema.missing_ids) == (True, ())
+
+
+def test_integers_that_pandas_saved_as_floats(write):
+    assert read(write("log.csv", "from,to\n1,2.0\n2,\n2,1.0\n")) == [("1", "2"), ("2", "1")]
+    assert read(write("log.csv", "from,to\n1,2.0\n2,1.10\n")) == [("1", "2.0"), ("2", "1.10")]
+    with pytest.raises(og.InputError, match="has rounded that id"):
+        read(write("log.csv", "from;to\n1,23457E+15;b\n"))
+
+
+def test_a_file_may_say_what_stands_for_no_id(write):
+    header = "#empty_field\t(empty)\n#fields\tmailfrom\trcptto\n"
+    assert read(write("smtp.log", f"{header}a\t(empty)\na\tb\n")) == [("a", "b")]

@@ -45,6 +45,7 @@ def test_the_names_that_tools_give(write, header):
         ("sender,recipient,time,sender_id,recipient_id", [[1, 3], [2, 1]]),
         ("src,dst,time,from,to", [["a", "b"], ["-", ""]]),
         ("SenderAddress,RecipientAddress,Received,FromIP,ToIP", [["a", "b"], ["c", "d"]]),
+        ("Sender,Recipients,Timestamp,ClientIp,ServerIp,Source", ["ab", "cd", "ef"]),
         ("from,to,timestamp,time", [[30, 45]]),
         ("from,to,ts,date", [[AT[:10], LATER[:10]]]),
         ("from,to,created_at,date", [[AT[:10], LATER[:10]]]),
@@ -141,3 +142,8 @@ def test_prose_in_quotes_is_one_cell(write):
     path = write("mail.csv", 'from,to,body\na,b,"Dear Bo\nyes, no, maybe"\n')
     assert read(path) == [("a", "b")]
     assert read(write("odd.csv", 'from,to,body\na,b,"x\nc,d,y"\n'), quotes=True) == [("a", "b")]
+
+
+def test_leading_unix_times_are_no_ids(write):
+    path = write("packets.tsv", "1710406800.1\ta\tb\n1710406801.1\tb\tc\n")
+    assert og.read_graph(path).nodes.tolist() == ["a", "b", "c"]

@@ -193,3 +193,25 @@ def test_a_result_is_synced_before_it_replaces_a_file(write):
     with patch("os.fsync", lambda _: seen.append(path.read_text())):
         og.detect([(0, 1)]).write(path)
     assert seen[0] == "old" != path.read_text()
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "named"),
+    [
+        ("Amount (EUR)\na,b,5", "Amount (JPY)\na,b,900", r"no column 'Amount \(EUR\)'"),
+        ("Date (UTC)\na,b,2024-01-13", "Date (UTC+9)\na,b,2024-01-13", "no column 'Date"),
+        ("date\na,b,2024-01-13 09:00", "date,time\na,b,2024-01-13,09:00", "a second time column"),
+        ('amount\na,b,"1,200"', "amount\na,b,1§5", "could be thousands or decimals"),
+    ],
+)
+def test_one_file_does_not_speak_for_another(write, tmp_path, first, second, named):
+    write("1.csv", f"from,to,{first}\n")
+    write("2.csv", f"from,to,{second}\n".replace(",", ";").replace("§", ","))
+    with pytest.raises(og.InputError, match=named):
+        read(tmp_path)
+
+
+def test_json_values_inside_lists(write):
+    record = {"from": ["a"], "target": [{"id": "b"}, {"id": "c"}], "time": ["7"], "amount": [1.234]}
+    events = read(write("log.json", json.dumps([record] * 2)), target="target.id", decimal=",")
+    assert events == [("a", "b", 7, 0.617), ("a", "c", 7, 0.617)] * 2

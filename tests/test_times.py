@@ -106,6 +106,10 @@ def test_zones_in_columns_and_names():
     assert times_of([AT] * 4, more=zones, zone=False) == times_of([AT + "Z"] * 4, more=zones)
     assert times_of([AT], "DateTime (UTC)", tz="Asia/Tokyo") == [AT]
     assert times_of(["2024-03-14 17:05"], "Time (UTC+8)") == [AT]
+    assert times_of(["2024-03-14 10:05"], "Date (CET)") == [AT]
+    assert times_of(["2024-03-14 02:05"], "Date (PST)", tz="America/Los_Angeles") == [AT]
+    with pytest.raises(og.InputError, match="give that as tz"):
+        times_of([AT], "TimeGenerated [Pacific Time (US & Canada)]")
     assert times_of(["20240314"], "date", {"time": ["090500"]}) == [AT]
     with pytest.raises(og.InputError, match=r"TimeZone.*zone=False"):
         times_of([AT], more={"TimeZone": ["Pacific Standard Time"]})

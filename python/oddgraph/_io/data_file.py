@@ -180,7 +180,7 @@ class DataFile:
 
     def read(self) -> bytes:
         """Its callers hold the bytes, their text, and what they parse of that."""
-        pieces, size = [], self.path.stat().st_size if self.path and self.is_plain else 0
+        pieces, size = list[bytes](), self.path.stat().st_size if self.path and self.is_plain else 0
         with self.open() as stream:
             while True:
                 self._require_memory(3 * max(size, len(pieces) * _PIECE))

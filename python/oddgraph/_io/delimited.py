@@ -25,11 +25,11 @@ from .data_file import DataFile
 from .layout import DELIMITERS, Layout, find_layout
 from .request import Request
 
-_ROUNDED_ID = re.compile(r"\d\.\d+[eE]\+(1[1-9]|[2-9]\d)")
+_ROUNDED_ID = re.compile(r"\d[.,]\d+[eE]\+(1[1-9]|[2-9]\d)")
 _PLAIN_QUOTES = "if quotes are plain text in this file, give quotes=False (--no-quotes)"
 _OTHER_HEADER = (
     "this is a second header, whose columns differ from the first; "
-    "give the files that were joined here as several files"
+    "give the files that were joined here one by one, or as a list"
 )
 _PROBLEMS = {
     "quote": "a quote is not closed where the cell ends; close it, and double any quote inside; "
@@ -100,7 +100,7 @@ def load_rows(blocks: Iterator[bytes], layout: Layout, file: DataFile, request: 
     # pandas and R write their row numbers under an empty name.
     positions: dict[Hashable, int] = {n: i for i, n in enumerate(by_position) if n or i == 0}
     outline = Table(file.origin, list(positions), {}, 0, layout.first_line + 1, roles=layout.roles)
-    outline = replace(outline, by_position=by_position)
+    outline = replace(outline, by_position=by_position, blanks=layout.blanks)
     ends, others = request.select(outline)
     header = [name for name in layout.names if name and layout.has_header]
     settings = ReadSettings(
@@ -186,7 +186,7 @@ def _refuse_merged_ids(file: DataFile, delimiter: str, labels: _core.Cells) -> N
 
 
 def _rounded_ids(ascending: _core.Cells) -> list[int]:
-    firsts = (bisect_left(ascending, f"{digit}.") for digit in range(1, 10))
+    firsts = (bisect_left(ascending, digit + mark) for digit in "123456789" for mark in ".,")
     return [c for c in firsts if c < len(ascending) and _ROUNDED_ID.fullmatch(ascending[c])]
 
 

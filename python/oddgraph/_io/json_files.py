@@ -6,16 +6,17 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, compress
 from typing import IO, Any
 
 import numpy as np
 
 from .. import _core
-from .._table.columns import Column, Text, as_array
+from .._table.columns import Column, Text, as_array, as_text
 from .._table.names import usual_names
 from .._table.roles import end_candidates
 from .._table.table import Table, Unreadable
+from .._util.arrays import objects
 from .._util.errors import InputError
 from .._util.jobs import current_job
 from .data_file import BLOCK, DataFile
@@ -25,6 +26,8 @@ from .request import Request
 # The core's kinds of cell.
 _NUMBER, _ARRAY = 1, 2
 _HEAD = 1 << 20
+# Numbers stay as they are written.
+_decode = json.JSONDecoder(parse_int=str, parse_float=str).decode
 _NOT_JSON = "this is not JSON, or is cut short"
 
 
@@ -144,6 +147,8 @@ def load_objects(
         table = replace(table, unreadable=Unreadable(bad_rows, f"{place}: {_NOT_JSON}"))
     if not table.rows and request.may_be_empty:
         return table
+    stored |= _fields_in_lists(stored, request)
+    table = replace(table, names=list(stored))
     if request.schema.is_bound or request.is_stream:
         # A field that other lines have is empty in these, unless it has another usual name here.
         absent = [
@@ -165,6 +170,32 @@ def load_objects(
     return replace(table, cells=cells)
 
 
+def _fields_in_lists(stored: Mapping[str, Any], request: Request) -> dict[str, Any]:
+    """A chosen path such as target.id, where target is a list of objects, gives a list."""
+
+    def inside(value: Any, keys: list[str]) -> list[Any]:
+        if isinstance(value, list):
+            return [found for own in value for found in inside(own, keys)]
+        return (
+            inside(value.get(keys[0]), keys[1:])
+            if keys and isinstance(value, dict)
+            else [value] * (not keys)
+        )
+
+    found = {}
+    for path in (
+        own for own in request.chosen.values() if isinstance(own, str) and own not in stored
+    ):
+        for name, column in stored.items():
+            if path.startswith(f"{name}.") and (is_list := column["kinds"] == _ARRAY).any():
+                keys, texts = path[len(name) + 1 :].split("."), column["cells"].to_list()
+                lists = [inside(_decode(own), keys) for own in compress(texts, is_list)]
+                if any(value is not None for own in lists for value in own):
+                    cells, rows = _core.Cells(list(map(json.dumps, lists))), column["rows"][is_list]
+                    found[path] = {"cells": cells, "rows": rows, "kinds": column["kinds"][is_list]}
+    return found
+
+
 def _column(stored: Mapping[str, Any], table: Table, request: Request, has_lists: bool) -> Column:
     cells, kinds = stored["cells"], stored["kinds"]
     if len(cells) < table.rows:
@@ -172,9 +203,17 @@ def _column(stored: Mapping[str, Any], table: Table, request: Request, has_lists
         places[stored["rows"]] = np.arange(len(cells))
         cells, kinds = cells.take(places), np.append(kinds, np.uint8(0))[places]
     text = Text(cells, request.dialect(), None, kinds == _NUMBER)
-    if not (has_lists and len(rows := np.flatnonzero(kinds == _ARRAY))):
+    if not len(rows := np.flatnonzero(kinds == _ARRAY)):
         return text
-    values, decode = as_array(text), json.JSONDecoder(parse_int=str, parse_float=str).decode
-    for row in rows.tolist():
-        values[row] = decode(values[row])
-    return values
+    values = as_array(text)
+    lists = [_decode(own) for own in values[rows]]
+    if has_lists:
+        values[rows] = objects(lists)
+        return values
+    # Some tools put every value in a list of its own.
+    if not all(len(own) == 1 and isinstance(own[0], str) for own in lists):
+        return text
+    is_number = kinds == _NUMBER
+    is_number[rows] = ['"' not in own for own in values[rows]]
+    values[rows] = [own for [own] in lists]
+    return replace(as_text(values), dialect=text.dialect, is_number=is_number)

@@ -59,6 +59,7 @@ class Layout:
     notes: list[str] = field(default_factory=list)
     has_directives: bool = False
     """Whether every line that starts with # is one, as in the logs of Zeek and the W3C."""
+    blanks: tuple[str, ...] = ()
     quotes: bool | None = None
     refusal: str | None = None
     """Why this is no table that can be read."""
@@ -100,7 +101,8 @@ def _declared_layout(lines: list[str], request: Request) -> Layout | None:
     # Zeek quotes nothing, and what an attacker sends may start with a quote.
     quotes = False if request.quotes is None and delimiter == "\t" else request.quotes
     layout = Layout(delimiter, len(above), names, comments=["#"], notes=["names from #fields"])
-    return replace(layout, has_directives=True, quotes=quotes)
+    blanks = tuple(re.findall(r"(?m)^#(?:empty|unset)_field\s(\S+)", "".join(above)))
+    return replace(layout, has_directives=True, blanks=blanks, quotes=quotes)
 
 
 def _rows(lines: list[str], start: int, delimiter: str, request: Request) -> list[Row]:
@@ -264,6 +266,13 @@ def _is_data(rows: list[list[str]], request: Request) -> bool | None:
     return None
 
 
+def _are_stamps(cells: list[str]) -> bool:
+    """Unlike long ids, the times of a log ascend, and lie within a year or so."""
+    values = parse_numbers(Text(_core.Cells(cells))).values
+    is_recent = re.fullmatch(r"1[4-8]\d{8}(\d{3})*(\.\d+)?", cells[0])
+    return bool(is_recent and 0 < np.ptp(values) < values[0] / 50 and (np.diff(values) >= 0).all())
+
+
 def _roles_by_position(
     rows: list[list[str]], width: int, request: Request
 ) -> tuple[dict[str, int], str | None]:
@@ -292,7 +301,8 @@ def _roles_by_position(
     if "time" not in roles:
         stamps, later = list(filter(is_unix, free("number"))), free()[len(ends) :]
         times = [position for position in stamps if position in later]
-        times = times or (stamps if stamps == [0] and width > 2 and is_log else [])
+        if not times and stamps == [0] and width > 2 and (is_log or _are_stamps(_column(rows, 0))):
+            times = stamps
         times = times or [own for own in later if own in free("number") and is_log]
         roles |= {"time": times[-1]} if times else {}
     roles |= dict(zip(ends, free(), strict=False))

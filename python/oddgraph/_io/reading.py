@@ -8,8 +8,11 @@ import numpy as np
 
 from .. import _core
 from .._table.columns import Column, Text, concatenated
+from .._table.names import usual_names
+from .._table.numbers import parse_amounts
 from .._table.roles import bind
 from .._table.table import Table, Unreadable
+from .._util.errors import InputError
 from .data_file import DataFile
 from .delimited import read_delimited
 from .json_files import read_json
@@ -56,16 +59,28 @@ def _read_several(source: Source, request: Request) -> Table:
     """The first file with rows settles the roles. The others may name and order them otherwise."""
     tables: list[Table] = []
     roles: dict[str, Hashable] = {}
+    given = request.schema
     for file in source.files:
         table = _read_file(file, replace(request, may_be_empty=True))
         if table.rows and request.kind != "nodes":
             own = bind(table, request.schema)
             if not roles:
                 roles, request = own.columns, replace(request, schema=own)
-            elif differing := own.columns.keys() ^ roles.keys():
+            differing = own.columns.keys() ^ roles.keys()
+            if tables and given.time is None:
+                # Its time of day, for one, would go unused.
+                times = [set(usual_names(own.names, "time")) for own in (table, tables[0])]
+                differing |= {"second time"} if len(times[0]) > len(times[1]) else set()
+            if differing:
                 table.fail(f"only one of it and {tables[0].origin} has a {min(differing)} column")
             table = _renamed(table, {own.columns[role]: name for role, name in roles.items()})
         tables += [table] * bool(table.rows)
+    if "weight" in roles and len({table.notes[0] for table in tables}) > 1:
+        # Files of different kinds cannot vouch for each other's decimal mark.
+        for table in tables:
+            numbers = parse_amounts(table[roles["weight"]], given.weight_marks, given.missing_ids)
+            if numbers.is_doubtful is not None:
+                raise InputError(numbers.doubts(table, roles["weight"], "weight_marks")[0].message)
     if not tables:
         source.files[0].fail("there are no rows below the header, here or in the other files")
     return _joined(tables, roles)

@@ -71,7 +71,9 @@ class Request:
         if self.kind == "nodes" or self.keeps_rows:
             return True
         roles = (role for role in ROLES if getattr(self.schema, role) is not False)
-        return name in self.chosen.values() or any(usual_names(tails(name), own) for own in roles)
+        # A chosen path may lead into a list of objects.
+        is_chosen = any(f"{own}.".startswith(f"{name}.") for own in self.chosen.values())
+        return is_chosen or any(usual_names(tails(name), own) for own in roles)
 
     def select(self, outline: Table) -> tuple[list[Hashable], list[Hashable]]:
         """The columns to factorize together as ids, and the others that may matter."""

@@ -13,11 +13,11 @@ from .._util.arrays import Array, Floats
 from .columns import Instants, Text, as_text, take
 from .dates import CLOCK_TIME, Dates, parse_dates, parse_formatted
 from .factorize import factorize
-from .names import words
+from .names import remark
 from .numbers import parse_numbers
 from .schema import Schema
 from .table import Doubt, Table
-from .times import EARLIEST, LATEST, Micros, from_clock, named_zone, repeated_after
+from .times import EARLIEST, LATEST, Micros, from_clock, named_zone, repeated_after, zone_names
 
 DATE_REMEDY = (
     "write times as 2024-12-31 23:59:00 or as numbers, or describe them with time_format "
@@ -25,6 +25,7 @@ DATE_REMEDY = (
 )
 _NUMBER = re.compile(r"\s*[-+]?(\d*|\d{1,3}([.,]\d{3})+)[.,]?\d+([eE][-+]?\d+)?\s*")
 _WITHOUT_YEAR = re.compile(r"([A-Za-z]{3} +\d\d?|\d\d/\d\d)[ -]\d\d:\d\d[\d:.]*")
+_ZONE_IN_WORDS = re.compile(r"[A-Z]{1,4}T$|(?!Local|Unix|Epoch|Date)([A-Z]\w+ )+Time")
 _OFFSET_IN_NAME = re.compile(r"(?:UTC|GMT) ?([-+])(\d\d?):?(\d\d)?")
 
 
@@ -68,7 +69,7 @@ def read_times(table: Table, schema: Schema) -> Times:
     if not isinstance(column, Text) and column.dtype.kind == "M":
         table.refuse(name, np.isnat(column), "every event needs a time")
         clock = np.asarray(column, "M8[us]").view(np.int64)
-        zone = UTC if isinstance(column, Instants) else zone_of_column(schema)
+        zone = UTC if isinstance(column, Instants) else zone_of_column(table, schema)
         return on_clock(_within_calendar(table, name, clock), zone)
     doubts, conventions = list[Doubt](), {}
     if isinstance(column, Text) or column.dtype.kind not in "iuf" or schema.date_format:
@@ -92,13 +93,24 @@ def on_clock(clock: Micros, zone: tzinfo) -> Times:
     return Times(from_clock(clock, zone).view("M8[us]"), repeated_after(clock, zone))
 
 
-def zone_of_column(schema: Schema) -> tzinfo:
-    """Its name may say, as "DateTime (UTC)" does."""
-    name = f"{schema.time} {schema.clock}"
-    if offset := _OFFSET_IN_NAME.search(name):
+def zone_of_column(table: Table, schema: Schema) -> tzinfo:
+    """That of times which name none. The column's name may say, as "DateTime (UTC)" does."""
+    said = remark(schema.clock) or remark(schema.time)
+    if offset := _OFFSET_IN_NAME.search(said):
         minutes = min(60 * int(offset[2]) + int(offset[3] or 0), 1439)
         return timezone(timedelta(minutes=minutes if offset[1] == "+" else -minutes))
-    return UTC if {"utc", "gmt"} & set(words(name)) else schema.tz
+    if not said:
+        return schema.tz
+    zone = UTC if said.upper() in ("UTC", "GMT") else named_zone(said, schema.tz)
+    # People write PST for the Pacific clock in summer too.
+    if schema.tz is not UTC and said in zone_names(schema.tz):
+        return schema.tz
+    if zone is None and schema.tz is UTC and _ZONE_IN_WORDS.match(said):
+        table.fail(
+            f"its times are in the zone {said!r}; give that as tz (--tz), by a place such as "
+            "America/Chicago"
+        )
+    return zone or schema.tz
 
 
 def _spells_numbers(text: Text) -> bool:
@@ -126,7 +138,9 @@ def _read_dates(table: Table, name: Hashable, text: Text, schema: Schema) -> Tim
         elif "zone" in schema.columns:
             remedy += "; zone=False (--no-zone) leaves out the column of zones"
         table.refuse(name, is_unread, remedy)
-    clock, zone = _within_calendar(table, name, dates.micros), zone_of_column(schema)
+    clock = _within_calendar(table, name, dates.micros)
+    is_bare = ~(dates.is_zoned | dates.names_zone)
+    zone = zone_of_column(table, schema) if is_bare.any() else schema.tz
     if zone is UTC and not dates.names_zone.any():
         times = on_clock(clock, UTC)
     else:

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from .. import _core
-from .._util.arrays import Array, Codes, objects
+from .._util.arrays import Array, Codes, ascending, objects
 from .._util.errors import InputError
 from .._util.jobs import current_job
 from .columns import Column, Text, as_array, as_column, as_text, in_core_if_text, take
@@ -75,7 +75,7 @@ def canonical_ids(ids: Column) -> Column:
 def read_pairs(table: Table, schema: Schema) -> Pairs:
     names = schema.source, schema.target
     sources, targets = (id_column(table, name) for name in names)
-    missing: list[Any] = [*schema.missing_ids]
+    missing: list[Any] = [*schema.missing_ids, *table.blanks]
     missing += [number for text in missing if (number := as_integer(text)) is not None]
     if fits_int64(sources) and fits_int64(targets) and int not in map(type, missing):
         return Pairs((sources, targets))
@@ -84,6 +84,8 @@ def read_pairs(table: Table, schema: Schema) -> Pairs:
     except InputError:
         labels, codes = factorize_in_core(*(_with_hashable_lists(table, name) for name in names))
     members = dict(_members(labels, missing, verbatim=schema.verbatim))
+    if isinstance(labels, Text) and not schema.verbatim:
+        members |= _without_point_zero(labels, codes, members)
     if objects_at := [position for position, own in members.items() if any(map(_is_object, own))]:
         for name, own in zip(names, codes, strict=True):
             table.refuse(name, np.isin(own, objects_at), _OBJECT)
@@ -154,15 +156,36 @@ def _members(
 
     if not verbatim:
         yield from ((at, kept(_ids_in(text))) for at, text in respelled(labels).items())
-    ascending: Any = labels.cells if isinstance(labels, Text) else labels
+    in_order: Any = labels.cells if isinstance(labels, Text) else labels
     for value in missing:
-        at = bisect_left(ascending, sort_key(value), key=sort_key)
-        if at < len(labels) and sort_key(ascending[at]) == sort_key(value):
+        at = bisect_left(in_order, sort_key(value), key=sort_key)
+        if at < len(labels) and sort_key(in_order[at]) == sort_key(value):
             yield at, []
     # Lists sort after numbers and text.
-    for at in range(bisect_left(ascending, (2, ""), key=sort_key), len(labels)):
-        if isinstance(several := ascending[at], _Several):
+    for at in range(bisect_left(in_order, (2, ""), key=sort_key), len(labels)):
+        if isinstance(several := in_order[at], _Several):
             yield at, kept([own for value in several for own in spelled(value)])
+
+
+def _without_point_zero(
+    labels: Text, codes: list[Codes], members: dict[int, list[Any]]
+) -> dict[int, list[Any]]:
+    """pandas saves a column of integers that has a gap as 2.0, beside 2 in the other column."""
+    heads = [[labels.cell(code) for code in own[:100].tolist()] for own in codes]
+    have_point = [any(cell.endswith(".0") for cell in head) for head in heads]
+    if sum(have_point) != 1:
+        return {}
+    floats, integers = (
+        {
+            code: labels.cell(code)
+            for code in ascending(own).tolist()
+            if code != MISSING and code not in members
+        }
+        for own in (codes if have_point[0] else codes[::-1])
+    )
+    plain = {code: text[:-2] * text.endswith(".0") for code, text in floats.items()}
+    are_whole = all(map(str.isdecimal, [*plain.values(), *integers.values()]))
+    return {code: [text] for code, text in plain.items() if are_whole}
 
 
 def _expanded(labels: Column, members: dict[int, list[Any]], tails: Codes, heads: Codes) -> Pairs:

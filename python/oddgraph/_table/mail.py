@@ -5,14 +5,16 @@ from email.utils import getaddresses
 
 from .. import _core
 
-# Exports leave out the quotes round a name with a comma.
-_NAMED = re.compile(r"[^@<>]*<([^<>]+)>")
+# Exports leave out the quotes round a name with a comma. A name may pose as an address.
+_NAMED = re.compile(r"(?:[^@<>]*|[^,;<>]*)<([^<>]+)>")
 _PYTHON_LIST = re.compile(r"\[(?:\s*u?'[^']*',?)*]")
 _SEPARATORS = (r"[;|\r\n]", r"\0", r"[\s,;]")
 
 
 def addresses_in(text: str) -> list[str] | None:
     """None unless every part of the text holds one."""
+    # A mail trace puts each delivery's status after its address.
+    text = re.sub("##[^;@]*(?=;|$)", "", text)
     if _PYTHON_LIST.fullmatch(text):
         text = ";".join(re.findall("'([^']*)'", text))
     elif text.startswith(("[", "{")) and text.endswith(("]", "}")):

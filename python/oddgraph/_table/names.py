@@ -11,7 +11,13 @@ _ENDS = [
     *(("sender", "receiver"), ("source", "destination"), ("src", "dest"), ("payer", "payee")),
     *(("caller", "callee"), ("startid", "endid"), ("_start", "_end"), ("node1", "node2")),
     *(("id1", "id2"), ("fromnodeid", "tonodeid"), ("idorigh", "idresph"), ("ipsrc", "ipdst")),
-    *(("senderfrom", "recipient"), ("originator", "beneficiary"), ("debtor", "creditor")),
+    *(
+        ("senderfrom", "recipient"),
+        ("sender", "recipients"),
+        ("senderaddress", "recipientstatus"),
+        ("originator", "beneficiary"),
+        ("debtor", "creditor"),
+    ),
 ]
 _SUFFIXES: tuple[str, ...] = ("", "id", "node", "ip", "account", "address", "addr", "ipaddr")
 _SUFFIXES += ("ipaddress", "email", "emailaddress")
@@ -49,6 +55,7 @@ USUAL_NAMES = {
     "side": ["side"],
     "id": ["id", "node", "nodeid", "_id"],
 }
+CURRENCIES = ("currency", "ccy", "curr", "asset", "tokensymbol", "währung", "devise", "moneda")
 _STEMS = {
     (source + suffix, target + suffix): source
     for suffix in _SUFFIXES
@@ -80,10 +87,16 @@ def words(name: Hashable) -> list[str]:
     return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", str(name))]
 
 
+def remark(name: Hashable) -> str:
+    """What a name says in brackets, such as a zone or a currency."""
+    found = re.search(r"[(\[](.*)[)\]]\s*$", str(name))
+    return found[1].strip() if found else "UTC" * bool({"utc", "gmt"} & {*words(name)})
+
+
 def usual_names(names: Iterable[Hashable], role: str) -> list[Hashable]:
     """Those that are usual for the role, the likeliest first."""
     if role == "currency":
-        return [name for name in names if {"currency", "ccy"} & {*words(name), spelling(name)}]
+        return [n for n in names if spelling(n) in CURRENCIES or {"currency", "ccy"} & {*words(n)}]
     ranks = _RANKS.get(role, {})
     found = [name for name in names if spelling(name) in ranks]
     return sorted(found, key=lambda name: ranks[spelling(name)])

@@ -261,7 +261,7 @@ class Reading:
             clock, is_date = read(times)
             remedy = f"the others are dates such as {example}, so mend it"
             self.table.refuse(self.schema.time, ~is_date, remedy)
-            dates = on_clock(clock, zone_of_column(self.schema))
+            dates = on_clock(clock, zone_of_column(self.table, self.schema))
             return replace(reading, times=dates.values, delays=dates.delays)
         if window is None and not is_given and np.abs(times).max() <= LARGEST_STEP:
             return reading

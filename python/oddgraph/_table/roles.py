@@ -13,7 +13,17 @@ from .._util.words import some
 from .columns import Column, Instants, Text, as_text
 from .dates import parse_dates, parse_formatted
 from .factorize import MISSING, factorize
-from .names import is_known, shared_stem, spelling, tails, usual_names, without_fallbacks, words
+from .names import (
+    CURRENCIES,
+    is_known,
+    remark,
+    shared_stem,
+    spelling,
+    tails,
+    usual_names,
+    without_fallbacks,
+    words,
+)
 from .numbers import DECIMAL_MARKS, parse_amounts, parse_numbers
 from .numeric_times import UNITS, digit_dates, from_counts, unit_of
 from .schema import ROLES, Schema
@@ -36,7 +46,7 @@ def candidates(table: Table, schema: Schema, role: str) -> list[Hashable]:
         return []
     # A later batch may call a column by another of its usual names.
     is_renamed = schema.is_bound and chosen not in table.names and usual_names([chosen], role)
-    if chosen is not None and not (is_renamed and table.find(role)):
+    if chosen is not None and not (is_renamed and _is_alias(table.find(role), chosen, role)):
         return [table.find(role, chosen)]
     if table.roles:
         return [table.roles[role]] if role in table.roles else []
@@ -48,6 +58,11 @@ def candidates(table: Table, schema: Schema, role: str) -> list[Hashable]:
         return found
     # JSON may wrap the whole event in another field, as in _source.source.ip.
     return [name for name in names if without_fallbacks(usual_names(tails(name), role), role)]
+
+
+def _is_alias(name: Hashable, earlier: Hashable, role: str) -> bool:
+    """Amount (EUR) is not another name for Amount (JPY)."""
+    return name is not None and (role not in ("time", "weight") or remark(name) == remark(earlier))
 
 
 def end_candidates(table: Table, schema: Schema) -> list[Pair]:
@@ -84,6 +99,8 @@ def bind(table: Table, schema: Schema) -> Schema:
             "every event one, name the column from the start (--weight), or count events "
             "(--unweighted, or weights=False)"
         )
+    if schema.rates is not None and schema.weight is None and not found["weight"]:
+        table.fail("rates needs a column of amounts; name it with the weight option")
     sample = table.take(np.arange(0, table.rows, table.rows // _SAMPLE + 1))
     roles: dict[str, Any] = {role: next(iter(names), None) for role, names in found.items()}
     roles["source"], roles["target"] = _best_pair(sample, pairs, schema)
@@ -211,5 +228,5 @@ def _currency(sample: Table, names: list[Hashable], weight: Hashable) -> Hashabl
     units = {str(unit).lower() for name in names for unit in factorize(sample[name])[0].tolist()}
     if not names or {"usd", "eur", "gbp", *units} & set(words(weight)):
         return None
-    plain = [name for name in names if spelling(name) in ("currency", "ccy")]
+    plain = [name for name in names if spelling(name) in CURRENCIES[:3]]
     return _the_same(sample, "currency", plain or names)

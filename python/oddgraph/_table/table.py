@@ -69,6 +69,8 @@ class Table:
     """Columns that are not among the user's cells."""
     by_position: Sequence[Hashable] = ()
     """The name of every column of a text file or a sheet, even those without one."""
+    blanks: tuple[str, ...] = ()
+    """What the file itself says stands for an empty cell."""
     unreadable: Unreadable | None = None
     parts: Sequence[tuple[int, "Table"]] = ()
     """If several files were joined, the first row of each, and its outline."""

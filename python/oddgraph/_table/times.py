@@ -77,11 +77,16 @@ def repeated_after(clock: Micros, zone: tzinfo) -> Micros | None:
     return delays if delays.any() else None
 
 
+def zone_names(zone: tzinfo) -> dict[str, timedelta]:
+    """Its abbreviations in winter and in summer, with their offsets."""
+    seasons = [datetime(2025, month, 15, tzinfo=zone) for month in (1, 7)]
+    return {str(own.tzname()): own.utcoffset() or timedelta() for own in seasons}
+
+
 def named_zone(name: str, home: tzinfo) -> tzinfo | None:
     """By its place or its abbreviation. One such as CST is known only as a name of `home`."""
-    seasons = [datetime(2025, month, 15, tzinfo=home) for month in (1, 7)]
     offsets = {own: timedelta(hours=hours) for own, hours in _ABBREVIATIONS.items()}
-    offsets |= {str(own.tzname()): own.utcoffset() or timedelta() for own in seasons}
+    offsets |= zone_names(home)
     if name in offsets:
         return timezone(offsets[name])
     with suppress(InputError):

@@ -72,14 +72,17 @@ impl<'a> Amount<'a> {
     }
 }
 
-/// A code of three capitals, or a symbol after up to three.
+/// A code in capitals, or a symbol after up to three.
 fn is_currency(word: &str) -> bool {
     const WORDS: [&str; 10] = ["kr", "Kr", "zł", "Kč", "Ft", "lei", "Fr", "Rs", "Rp", "円"];
     let symbol = word.trim_start_matches(|c: char| c.is_ascii_uppercase());
     let capitals = word.len() - symbol.len();
     match symbol.parse() {
         Ok('$' | '£' | '¥' | '฿' | '₠'..='⃀') => capitals <= 3,
-        _ => (symbol.is_empty() && capitals == 3) || WORDS.contains(&word.trim_end_matches('.')),
+        _ => {
+            (symbol.is_empty() && (3..=5).contains(&capitals))
+                || WORDS.contains(&word.trim_end_matches('.'))
+        }
     }
 }
 
