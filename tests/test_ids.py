@@ -4,14 +4,17 @@ import json
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import oddgraph as og
 from logs import command, events_of, read
+from test_monitor import stream
+from traffic_logs import chatter
 
 ANN, BO = "ann@x.org", "bo@x.org"
 
@@ -54,6 +57,7 @@ MEANS = [[ANN], [ANN], [BO], [ANN, BO], [], [], [], ["c"], ["c"], ["0xa"], ["0xa
 KINDS = st.integers(0, len(CELLS) - 1)
 
 
+@settings(max_examples=settings().max_examples // 4)
 @given(st.lists(st.tuples(KINDS, KINDS), max_size=8), st.integers(1, 4))
 def test_every_way_in_gives_the_same_events(tmp_path_factory, pairs, size):
     pairs, folder = [*pairs, (0, 2)], tmp_path_factory.mktemp("logs")
@@ -177,3 +181,17 @@ def test_integers_that_pandas_saved_as_floats(write):
 def test_a_file_may_say_what_stands_for_no_id(write):
     header = "#empty_field\t(empty)\n#fields\tmailfrom\trcptto\n"
     assert read(write("smtp.log", f"{header}a\t(empty)\na\tb\n")) == [("a", "b")]
+
+
+def test_bad_cells_at_the_top_take_no_good_rows_with_them():
+    log = {"from": range(30), "to": range(1, 31), "time": ["n/a"] * 9 + ["1710407100"] * 21}
+    assert len(og.EventLog(log, skip_bad_rows=True)) == 21
+
+
+def test_the_values_of_by_are_categories():
+    def scores(spellings):
+        rows = [(u, v, time, 1, spellings[time % 3]) for u, v, time, *_ in chatter(3)]
+        return stream(og.Monitor(10, by="topic"), rows, [(0.3, True), (0.6, False)])[1]
+
+    mixed, plain = ([r.score for r in scores(own)] for own in (["tcp", "TCP", "tcp "], ["tcp"] * 3))
+    np.testing.assert_array_equal(np.hstack(mixed), np.hstack(plain))

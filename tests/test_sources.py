@@ -215,3 +215,21 @@ def test_json_values_inside_lists(write):
     record = {"from": ["a"], "target": [{"id": "b"}, {"id": "c"}], "time": ["7"], "amount": [1.234]}
     events = read(write("log.json", json.dumps([record] * 2)), target="target.id", decimal=",")
     assert events == [("a", "b", 7, 0.617), ("a", "c", 7, 0.617)] * 2
+
+
+@pytest.mark.parametrize("in_memory", [True, False])
+def test_parquet_files_with_other_columns_are_read_each_by_its_own(tmp_path, in_memory):
+    noon = pl.datetime(2024, 1, 13, 12)
+    put(tmp_path / "1.parquet", pl.select(source=pl.lit("a"), target=pl.lit("b"), time=noon))
+    put(
+        tmp_path / "2.parquet",
+        pl.select(src=pl.lit("b"), dst=pl.lit("c"), ts=noon.dt.replace_time_zone("UTC")),
+    )
+    series = og.read_series(tmp_path, window="1h", tz="Asia/Tokyo", in_memory=in_memory)
+    assert [str(start)[11:13] for start in series.start[[0, -1]]] == ["03", "12"]
+
+
+def test_a_wrapper_is_no_event(write, tmp_path):
+    write("1.json", '{"Records": []}')
+    write("2.json", json.dumps({"from": "Monday", "to": "Friday", "time": 9, "data": RECORDS}))
+    assert read(tmp_path) == EVENTS

@@ -151,7 +151,7 @@ def test_the_repeated_hour_follows_the_order_of_the_rows(tmp_path, count, step):
     assert sizes(series) == expected
     assert "placed by the order of the rows" in series.summary()
     frame[::step].to_parquet(path := tmp_path / "log.parquet")
-    with patch("oddgraph._io.parquet.FRAGMENT_ROWS", count // 50):
+    with patch("oddgraph._io.parquet.FRAGMENT_ROWS", count // 25):
         assert sizes(og.read_series(path, in_memory=False, **options)) == expected
 
 
@@ -218,4 +218,5 @@ def test_a_spreadsheets_days_are_read_only_on_request(write):
     with pytest.raises(og.InputError, match="time_format='spreadsheet'"):
         og.read_series(path)
     log = og.read_events(path, time_format="spreadsheet")
+    assert len(log.series("1d", origin=45364)) == 2
     assert log.times.astype("M8[s]").astype(str).tolist() == [AT]

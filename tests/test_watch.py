@@ -76,6 +76,16 @@ def test_a_replay_of_the_last_time_is_told_from_new_events(again, options, waiti
     assert f"{waiting} events waiting" in said(watch(map(lines.get, again), *state, *options))
 
 
+def test_partitions_may_be_replayed_one_after_the_other(tmp_path, monkeypatch):
+    def lines(name, start, stop):
+        return "".join(f"{name},z,{time},1,0\n" for time in range(start, stop))
+
+    options = "--window", 1000, "--state", tmp_path / "state"
+    watch([lines("a", 10, 100), lines("b", 10, 100)], *options)
+    in_pieces(monkeypatch, HEADER + lines("a", 0, 150), lines("a", 150, 200), lines("b", 50, 200))
+    assert "390 events waiting" in said(watch([], *options))
+
+
 def test_an_event_that_differs_is_never_called_replayed(tmp_path):
     state = "--state", tmp_path / "state"
     watch(LINES[:1200], *OPTIONS, *state)

@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from itertools import count, pairwise
 from pathlib import Path
 
+import numpy as np
 import pytest
 from click.testing import CliRunner
 
@@ -58,6 +59,34 @@ def test_a_burst_that_was_believed_is_undone(wrong, place, caplog):
     assert judged[1040] < 0.01
 
 
+def test_a_burst_that_was_undone_leaves_no_trace_in_later_verdicts():
+    rows = [*ROWS[:900], *burst(DAY, 1000, 1), *ROWS[900:]]
+    _, results = stream(og.Monitor(10), rows, [(own / 60, True) for own in range(60)])
+    judged = {start: p for own in results for start, p in zip(own.start, own.p_value, strict=True)}
+    # The window that was open at the jump closed without its last events.
+    last = ROWS[899][2] // 10
+    in_time = ROWS[:900] + [row for row in ROWS[900:] if row[2] // 10 > last]
+    expected = og.scan(og.GraphSeries(table(in_time), window=10))
+    np.testing.assert_array_equal([judged[start] for start in expected.start], expected.p_value)
+
+
+@pytest.mark.parametrize("wrong", [burst(-DAY, 3000, 1), burst(-DAY, 5000, 0.01)])
+def test_a_burst_of_past_dates_is_only_late(wrong):
+    rows = [*ROWS[:900], *wrong, *ROWS[900:]]
+    monitor, results = stream(og.Monitor(10), rows, [(own / 20, False) for own in range(20)])
+    assert_same(results, og.scan(og.GraphSeries(table(ROWS), window=10)))
+    assert monitor.dropped_late == len(wrong)
+
+
+def test_one_slow_clock_cannot_lead_from_the_start():
+    rows = [
+        own
+        for at, row in enumerate(ROWS)
+        for own in [(9, 8, row[2] - DAY, 1, 0)] * (at % 9 == 0) + [row]
+    ]
+    assert og.Monitor(10).update(table(rows)).start[-1] == 1480
+
+
 def test_old_events_that_come_again_are_only_late(caplog):
     monitor = og.Monitor(10)
     monitor.update(table(ROWS))
@@ -85,10 +114,13 @@ def test_a_jump_as_long_as_the_real_silence_is_soon_believed(monkeypatch):
 
 
 @pytest.mark.parametrize("name", ["watch-blinded-format-1", "watch-blinded-long-format-1"])
-def test_a_state_that_is_blinded_already_recovers(name, tmp_path):
+@pytest.mark.parametrize("is_replayed", [False, True])
+def test_a_state_that_is_blinded_already_recovers(name, is_replayed, tmp_path):
     """Release 0.1.0 wrote each from 900 of the lines, some dated a day ahead, and 300 more."""
     shutil.copy(STORED / f"{name}.state", tmp_path / "state")
-    outcome = watch(LINES[1200:], "--state", tmp_path / "state")
+    times = range(DAY, DAY + 60) if "long" in name else np.arange(18) / 2 + DAY
+    earlier = [*LINES[:900], *(f"clock,x,{time},1,0\n" for time in times), *LINES[900:1200]]
+    outcome = watch(earlier * is_replayed + LINES[1200:], "--state", tmp_path / "state")
     assert "the feed carries on from" in said(outcome)
     assert re.search(r"^1040  p = .* u1 contacted 24", outcome.stdout, re.MULTILINE)
 

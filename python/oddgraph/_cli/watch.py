@@ -132,11 +132,13 @@ class Watcher:
         output, mark = flags["output"], self._notes.get("output")
         self._log = None if output is None else WindowLog(output, mark, inputs)
         self._silence = None if flags["idle"] is None else Silence(stream, flags["idle"])
+        for note, given in ("has_header", options["header"]), ("quotes", options["quotes"]):
+            self._notes[note] = self._notes.get(note) if given is None else given
         self._lines = LineReader(
             stream.reader,
             self._notes.get("header"),
-            header=options["header"],
-            quotes=options["quotes"],
+            header=self._notes["has_header"],
+            quotes=self._notes["quotes"],
             skips_bad=flags["skip_bad_lines"],
         )
         # Like bad lines, the rows that were left out are counted for each run.
@@ -146,6 +148,12 @@ class Watcher:
         self._reported_kinds, self._is_holding = set[str](), False
 
     def run(self) -> None:
+        schema = self._stream.reader.schema
+        if schema.with_options(rates=self._options["rates"]) != schema and self._flags["replay"]:
+            raise InputError(
+                f"{self._state} was started with other rates, so a replay would not be recognised; "
+                "to change them, give --no-replay and send only new events"
+            )
         self._publish(self._stream.settle(**take(self._options, *_READING, "weight")))
         replay = (
             None if self._state is None else Replay(self._stream, is_expected=self._flags["replay"])
@@ -225,7 +233,8 @@ class Watcher:
     def _commit(self, text: str) -> None:
         """Prints between writing the state and putting it in place, so no alert can be lost."""
         if self._state is None:
-            return _print(text)
+            _print(text)
+            return
         began, self._notes["header"] = time.monotonic(), self._lines.header
         if self._log and self._log.mark:
             self._notes["output"] = self._log.mark
@@ -233,7 +242,6 @@ class Watcher:
         now = time.monotonic()
         self._is_saved = True
         self._save_due = now + max(_LEAST_SECONDS_BETWEEN_SAVES, 10 * (now - began))
-        return None
 
     def _sign_off(self, replay: Replay | None) -> None:
         stream, bad, how = self._stream, self._lines.bad_lines, self._lines.description
@@ -248,7 +256,7 @@ class Watcher:
             text += " Open windows stay in the state file; --flush closes them."
         if stream.is_warming_up:
             text += f" So far {TOO_SHORT}."
-        read = wrapped(f"Read {how}.") if how else []
+        read = wrapped(f"Read {counted(self._lines.events, 'event')} from {how}.") if how else []
         click.echo("\n".join([*read, *wrapped(text)]), err=True)
 
 

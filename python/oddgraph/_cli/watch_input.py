@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
@@ -12,7 +13,7 @@ import click
 from .. import _core
 from .._events.batches import Batch, BatchReader
 from .._io.data_file import LONGEST_LINE, DataFile
-from .._io.delimited import load_rows
+from .._io.delimited import BadQuotes, load_rows
 from .._io.json_files import load_objects
 from .._io.layout import Layout, find_layout
 from .._io.request import Request
@@ -27,6 +28,7 @@ _ORIGIN = "standard input"
 _MOST_LINES_ABOVE = 50
 # So many lines that look like rows show that the quote before them will never close.
 _ROWS_AFTER_STRAY_QUOTE = 3
+_MOST_LINES_IN_QUOTES = 10_000
 
 
 class LineReader:
@@ -47,6 +49,7 @@ class LineReader:
         self._layout: Layout | Literal["json"] | None = None
         # What cannot be read yet: the lines above the first row, or a record that is not complete.
         self._unread, self._lines, self.bad_lines = b"", 0, 0
+        self.events = 0
         self.description, self._complaint = "", ""
 
     def read(self, lines: bytes, *, is_last: bool = False) -> Iterator[Batch]:
@@ -103,15 +106,16 @@ class LineReader:
         return layout
 
     def _takes_last_header(self, lines: list[bytes]) -> bool:
-        if self.header is not None:
-            try:
-                row = lines[-1].decode()
-                self._layout = self._layout_of([*self.header.splitlines(keepends=True), row])
-                self._parse(lines[-1])
-            except (InputError, UnicodeError):
-                self._layout = None
-        self._unread = self._unread if self._layout is None else b""
-        return self._layout is not None
+        """If one of the first lines or the last is a row below it."""
+        above = (self.header or "").splitlines(keepends=True)
+        for line in lines[:3] + lines[-1:] if above else []:
+            with suppress(InputError, UnicodeError):
+                self._layout = self._layout_of([*above, line.decode()])
+                if self._parse(line) is not None:
+                    self._unread = b""
+                    return True
+        self._layout = None
+        return False
 
     def _complain(self, awaited: str, error: InputError) -> None:
         if not self._complaint:
@@ -123,6 +127,7 @@ class LineReader:
         if batch is not None:
             if len(batch.events) and not self.description:
                 self.description = batch.reading.schema.describe(batch.reading.given)
+            self.events += len(batch.events)
             yield batch
 
     def _read_records(self, text: bytes, *, is_last: bool) -> Iterator[Batch]:
@@ -146,9 +151,11 @@ class LineReader:
 
     @staticmethod
     def _never_closes(lines: list[bytes], layout: Layout) -> bool:
-        widths = {line.count(layout.delimiter.encode()) + 1 for line in lines[1:]}
-        are_rows = len(lines) > _ROWS_AFTER_STRAY_QUOTE and widths == {len(layout.names)}
-        return (are_rows and layout.quotes is None) or sum(map(len, lines)) > LONGEST_LINE
+        rows = sum(
+            line.count(layout.delimiter.encode()) + 1 == len(layout.names) for line in lines[1:]
+        )
+        are_rows = rows >= max(_ROWS_AFTER_STRAY_QUOTE, len(lines) / 2) and layout.quotes is None
+        return are_rows or len(lines) > _MOST_LINES_IN_QUOTES or sum(map(len, lines)) > LONGEST_LINE
 
     def _read_or_split(self, records: list[bytes]) -> Iterator[Batch]:
         """Halves what fails, so that no good line is lost with a bad one."""
@@ -160,7 +167,7 @@ class LineReader:
                 yield from self._read_or_split(records[len(records) // 2 :])
                 return
             first, *others = text.splitlines(keepends=True)
-            if others and "quotes=False" in str(error):
+            if others and isinstance(error, BadQuotes):
                 # Only its first line is bad, and has swallowed the others.
                 self._refuse(first, error)
                 yield from self._read_or_split(others)

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -10,10 +11,11 @@ from numpy.typing import NDArray
 from .. import _core
 from .._graph.ids import SIDES, NodeIds, side_and_id
 from .._graph.nodes import on_two_sides
+from .._table.categories import folded, in_one_spelling
 from .._table.columns import as_column
-from .._table.factorize import factorize
+from .._table.factorize import factorize, recode
 from .._table.ids import canonical_id
-from .._util.arrays import Array, Codes, plain
+from .._util.arrays import Array, Codes, objects, plain
 from .._util.jobs import current_job
 from .events import Events
 
@@ -24,6 +26,7 @@ class Shape(NamedTuple):
     directed: bool
     bipartite: bool = False
     by: Hashable | None = None
+    verbatim: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,7 @@ class NodeMap:
     by: Hashable | None = None
     id_of: Array | None = None
     part_of: Array | None = None
+    verbatim: bool = False
 
     def __len__(self) -> int:
         return len(self.ids if self.id_of is None else self.id_of)
@@ -63,20 +67,28 @@ class NodeMap:
 
 def map_nodes(events: Events, shape: Shape) -> tuple[NodeMap, Codes, Codes]:
     """The nodes, and the tails and heads of the events among them."""
-    directed, bipartite, by = shape
+    directed, bipartite, by, verbatim = shape
     ids, tails, heads = NodeIds(events.ids), events.tails, events.heads
     if bipartite:
         labels, second_side, [tails, heads] = on_two_sides(events.ids, [], tails, heads)
         ids = NodeIds(labels, None, second_side)
     node_map = NodeMap(ids, directed, events.weights is not None)
     if by is not None and events.parts is not None and events.part_of is not None:
-        parts = len(events.parts) + 1
-        part = np.minimum(events.part_of, parts - 1)
+        names, part = events.parts, events.part_of
+        if not verbatim and names.dtype == object:
+            names, [new_codes] = factorize(objects(in_one_spelling(names, part)))
+            part = recode(part, new_codes)
+        events, parts = replace(events, parts=names), len(names) + 1
+        part = np.minimum(part, parts - 1)
         used, [tails, heads] = factorize(
             *(e.astype(np.int64) * parts + part for e in (tails, heads))
         )
         node_map = replace(
-            node_map, by=by, id_of=used // parts, part_of=events.part_names(used % parts)
+            node_map,
+            by=by,
+            id_of=used // parts,
+            part_of=events.part_names(used % parts),
+            verbatim=verbatim,
         )
     return node_map, tails, heads
 
@@ -109,6 +121,7 @@ def node_keys(node_map: NodeMap) -> Keys:
     if node_map.part_of is None:
         return keys
     parts = ["" if part is None else part for part in node_map.part_of]
+    parts = parts if node_map.verbatim else list(map(cache(folded), parts))
     return _core.keys_within(_core.keys_of(parts), keys)
 
 

@@ -139,7 +139,7 @@ def _opened(
     series._schema, series._negative_weight = schema, found.negative_weight
     note = schema.describe(replace(sample.given, notes=(*sample.given.notes, *source.notes)))
     series._provenance = Provenance(source.paths, (note,), remarks)
-    series._adopt(build, Shape(*shape, schema.by), axis, strays)
+    series._adopt(build, Shape(*shape, schema.by, schema.verbatim), axis, strays)
     return series
 
 

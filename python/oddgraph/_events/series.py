@@ -111,7 +111,9 @@ class GraphSeries(Aggregate):
         grid = grid.reaching_back_to(kept.times.min().item()) if strays else grid
         self._schema, self._provenance = schema, reading.provenance
         axis = Axis.of(grid, kept.times.max().item(), strays)
-        self._build(kept, axis, Shape(self.directed, self.bipartite, schema.by), strays)
+        self._build(
+            kept, axis, Shape(self.directed, self.bipartite, schema.by, schema.verbatim), strays
+        )
         self._early, self._is_window_chosen = len(given) - len(kept), len(widths) > 1
         self._negative_weight = reading.negative_weight()
 
@@ -167,7 +169,7 @@ class GraphSeries(Aggregate):
         is_same = shape.by is None and strays is None
         judged = whole if is_same else build(shape, Selection(strays and strays.span))
         self._judged, self._node_map = judged
-        self._ids, (self._directed, self._bipartite, _) = nodes.ids, shape
+        self._ids, (self._directed, self._bipartite, *_) = nodes.ids, shape
         self._grid, self._start = axis.by_position(), frozen(axis.starts())
         self._has_weights &= is_summable
         if strays is not None:

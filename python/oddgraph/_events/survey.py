@@ -14,7 +14,7 @@ from .._table.durations import Length
 from .._table.factorize import factorize
 from .._table.reading import Reading, read_time
 from .._table.repeated_hour import second_pass
-from .._table.schema import Schema
+from .._table.schema import ROLES, Schema
 from .._table.table import Table
 from .._table.tallies import Tallies, added
 from .._table.times import Time
@@ -55,6 +55,9 @@ class StoredLog:
         return reading, Events.read(reading)
 
     def with_schema(self, schema: Schema) -> Self:
+        """Its own roles stay once they are bound, though another file may name them otherwise."""
+        if (own := self.request.schema).is_bound:
+            schema = replace(schema, **{role: getattr(own, role) for role in ROLES})
         return replace(self, request=replace(self.request, schema=schema.with_unit_fixed()))
 
 

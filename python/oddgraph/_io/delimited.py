@@ -40,6 +40,10 @@ _PROBLEMS = {
 }
 
 
+class BadQuotes(InputError):
+    """A quote may have swallowed the rows after it."""
+
+
 class ReadSettings(NamedTuple):
     delimiter: str
     comment: str | None
@@ -197,7 +201,9 @@ def _refuse_line(
         raise UnicodeError from None
     place = f"{file.origin}, row {layout.first_line + line + 1}"
     if cause != "width":
-        raise InputError(f"{place}: {_PROBLEMS[cause]}") from None
+        raise (InputError if cause == "header" else BadQuotes)(
+            f"{place}: {_PROBLEMS[cause]}"
+        ) from None
     width, model = len(layout.names), "the header" if layout.has_header else "the other rows"
     more, remedy = "fewer", "complete or remove the row, which may have been cut short"
     if len(cells) > width:

@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -58,6 +59,8 @@ def _samples(head: bytes) -> list[tuple[list[str], str]]:
 def _read_utf8(file: DataFile, request: Request) -> Table:
     head = _head(file)
     path = _path_of_records(head, request)
+    if request.may_be_empty and _is_empty_wrapper(head, request):
+        return Table(file.origin, [], {}, 0)
     with file.open() as stream:
         if not path and _is_line_by_line(head):
             lines = file.lines(stream)
@@ -74,6 +77,11 @@ def _read_utf8(file: DataFile, request: Request) -> Table:
             names = (repr(".".join(own)) for own in (path, other))
             file.fail("both {} and {} hold records; save them as one list".format(*names))
     return table
+
+
+def _is_empty_wrapper(head: bytes, request: Request) -> bool:
+    is_lone = head.count(b"{") == 1 and head.rstrip().endswith(b"}") and re.search(rb"\[\s*]", head)
+    return bool(is_lone) and not _holds_records(head.replace(b"\n", b" "), request)
 
 
 def _is_line_by_line(head: bytes) -> bool:
@@ -102,11 +110,14 @@ def _path_of_records(head: bytes, request: Request) -> list[str]:
     outermost = b""
     with suppress(InputError):
         outermost = _core.Framer([]).feed(head[:BLOCK])
-    if _holds_records(outermost, request) or not (samples := _samples(head)):
-        return []
+    is_lone = outermost.count(b"\n") < 2
+    samples = _samples(head)
     fitting = [path for path, sample in samples if _holds_records(sample.encode(), request)]
-    # The first record of a lone wrapper may lack the ends, or they may have unusual names.
-    return next(iter(fitting), samples[0][0] if outermost.count(b"\n") < 2 else [])
+    # A lone wrapper may have fields such as "from" and "to" of its own.
+    if _holds_records(outermost, request) and not (is_lone and fitting):
+        return []
+    # Its first record may lack the ends, or they may have unusual names.
+    return next(iter(fitting), samples[0][0] if samples and is_lone else [])
 
 
 def _holds_records(lines: bytes, request: Request) -> bool:

@@ -2,9 +2,11 @@
 
 import glob
 import json
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate
+from functools import partial
+from itertools import accumulate, groupby
+from operator import attrgetter
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -37,6 +39,8 @@ class Member(NamedTuple):
     rows: int
     stamp: tuple[int, int] | None
     """Its size and the time of its last change, when its rows were counted."""
+    columns: int
+    """A hash of their names and types. Only files with the same are read together."""
 
 
 @dataclass(frozen=True)
@@ -56,13 +60,22 @@ class Fragment:
         return replace(self, rows=self.rows[start:stop]) if len(self.members) == 1 else self
 
 
-def read_parquet(source: Source, request: Request) -> Table:
+def read_parquet(file: DataFile, request: Request) -> Table:
+    with file.on_disk() as path:
+        [read] = parquet_readers(Source(file.origin, (replace(file, path=path),)))
+        return read(request)
+
+
+def parquet_readers(source: Source) -> list[Callable[[Request], Table]]:
+    """One for each run of files that have the same columns."""
     database = connect()
-    with source.files[0].on_disk() as first:
-        files = replace(source.files[0], path=first), *source.files[1:]
-        members = _members(replace(source, files=files), database)
-        whole = Fragment(source.origin, members, range(sum(member.rows for member in members)))
-        return read_fragment(whole, request, database)
+    runs = [tuple(run) for _, run in groupby(_members(source, database), attrgetter("columns"))]
+    origins = [source.origin] if len(runs) == 1 else [run[0].origin for run in runs]
+    fragments = (
+        Fragment(origin, run, range(sum(member.rows for member in run)))
+        for origin, run in zip(origins, runs, strict=True)
+    )
+    return [partial(read_fragment, fragment, database=database) for fragment in fragments]
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:
@@ -72,11 +85,16 @@ def _stamp(path: Path) -> tuple[int, int] | None:
 def _members(source: Source, database: "DuckDBPyConnection") -> tuple[Member, ...]:
     """Reads only the footers."""
     stamps = list(map(_stamp, source.paths))
-    query = f"SELECT file_name, num_rows FROM parquet_file_metadata({_listed(source.paths)})"
+    paths = _listed(source.paths)
+    sizes = f"SELECT file_name, num_rows FROM parquet_file_metadata({paths})"
+    kinds = f"""SELECT file_name, sum(hash(name, type, converted_type, logical_type))
+                FROM parquet_schema({paths}) WHERE type IS NOT NULL GROUP BY 1"""
     with DataFile(source.origin, None).parsing_as("Parquet"):
-        counts = {Path(name): rows for name, rows in _rows_of(database, query)}
+        rows, columns = (
+            {Path(name): own for name, own in _rows_of(database, query)} for query in (sizes, kinds)
+        )
     return tuple(
-        Member(file.origin, path, file.keys, counts[path], stamp)
+        Member(file.origin, path, file.keys, rows[path], stamp, columns.get(path, 0))
         for file, path, stamp in zip(source.files, source.paths, stamps, strict=True)
     )
 
@@ -90,7 +108,8 @@ def fragments_of(source: Source) -> Iterator[Fragment]:
     before, size, group = 0, 0, list[Member]()
     for member, following in zip(members, [*members[1:], None], strict=True):
         group, size = [*group, member], size + member.rows
-        if following is None or size + following.rows > FRAGMENT_ROWS:
+        is_alike = following is not None and following.columns == member.columns
+        if following is None or not is_alike or size + following.rows > FRAGMENT_ROWS:
             fragment = Fragment(source.origin, tuple(group), range(size), before)
             yield from (
                 fragment.narrowed(row, row + FRAGMENT_ROWS) for row in range(0, size, FRAGMENT_ROWS)

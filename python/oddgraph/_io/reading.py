@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate
 
 import numpy as np
@@ -16,7 +17,7 @@ from .._util.errors import InputError
 from .data_file import DataFile
 from .delimited import read_delimited
 from .json_files import read_json
-from .parquet import key_columns, read_parquet
+from .parquet import key_columns, parquet_readers, read_parquet
 from .request import Request
 from .sources import Source
 from .spreadsheets import read_spreadsheet
@@ -24,7 +25,7 @@ from .spreadsheets import read_spreadsheet
 _READERS: dict[str, Callable[[DataFile, Request], Table]] = {
     "text": read_delimited,
     "json": read_json,
-    "parquet": lambda file, request: read_parquet(Source(file.origin, (file,)), request),
+    "parquet": read_parquet,
     "spreadsheet": read_spreadsheet,
 }
 
@@ -35,11 +36,12 @@ def holds_table(file: DataFile) -> bool:
 
 def read_table(source: Source, request: Request) -> Table:
     if source.is_parquet:
-        table = read_parquet(source, request)
-    elif len(source.files) == 1:
-        table = _read_file(source.files[0], request)
+        readers = parquet_readers(source)
     else:
-        table = _read_several(source, request)
+        readers = [partial(_read_file, file) for file in source.files]
+    table = _read_several(readers, request) if readers[1:] else readers[0](request)
+    if readers[1:] and not table.rows:
+        raise InputError(f"{source.origin}: none of its files has a row")
     notes = (*table.notes, *source.notes)
     return replace(table, origin=source.origin, notes=notes, files=source.paths)
 
@@ -55,13 +57,13 @@ def _read_file(file: DataFile, request: Request) -> Table:
     return replace(table, names=[*table.names, *keys], cells={**table.cells, **keys})
 
 
-def _read_several(source: Source, request: Request) -> Table:
+def _read_several(readers: Sequence[Callable[[Request], Table]], request: Request) -> Table:
     """The first file with rows settles the roles. The others may name and order them otherwise."""
     tables: list[Table] = []
     roles: dict[str, Hashable] = {}
     given = request.schema
-    for file in source.files:
-        table = _read_file(file, replace(request, may_be_empty=True))
+    for read in readers:
+        table = read(replace(request, may_be_empty=True))
         if table.rows and request.kind != "nodes":
             own = bind(table, request.schema)
             if not roles:
@@ -81,9 +83,7 @@ def _read_several(source: Source, request: Request) -> Table:
             numbers = parse_amounts(table[roles["weight"]], given.weight_marks, given.missing_ids)
             if numbers.is_doubtful is not None:
                 raise InputError(numbers.doubts(table, roles["weight"], "weight_marks")[0].message)
-    if not tables:
-        source.files[0].fail("there are no rows below the header, here or in the other files")
-    return _joined(tables, roles)
+    return _joined(tables, roles) if tables else table
 
 
 def _renamed(table: Table, new_names: dict[Hashable, Hashable]) -> Table:

@@ -114,9 +114,10 @@ def zone_of_column(table: Table, schema: Schema) -> tzinfo:
 
 
 def _spells_numbers(text: Text) -> bool:
-    """A stray cell at the top must not decide."""
-    head = [cell for cell in text.head(9).cells.to_list() if cell]
-    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in head) > len(head)
+    """Whether numbers outnumber what may be dates. Stray cells at the top must not decide."""
+    cells = as_text(take(text, np.arange(0, len(text), len(text) // 50 + 1))).cells.to_list()
+    are_numbers = [bool(_NUMBER.fullmatch(cell)) for cell in cells if re.search(r"\d", cell)]
+    return 2 * sum(are_numbers) > len(are_numbers)
 
 
 def _within_calendar(table: Table, name: Hashable, micros: Micros) -> Micros:

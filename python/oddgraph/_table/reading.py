@@ -297,12 +297,13 @@ def read_time(value: Any, name: str, schema: Schema, window: Length) -> Time | N
     if not (is_number(value) or isinstance(value, str | np.datetime64) or hasattr(value, "year")):
         raise InputError(f"{name} must be a date, a time or a number, not {value!r}")
     plain = Schema(tz=schema.tz, time_unit="steps")
+    if schema.time_format in numeric_times.TIME_FORMATS:
+        plain = plain.with_options(time_format=schema.time_format)
+    formatted = replace(plain, time_format=schema.time_format)
     readings = []
-    for own in replace(plain, time_format=schema.date_format), plain, replace(schema, time=None):
+    for own in formatted, plain, replace(schema, time=None, time_unit="steps"):
         with suppress(InputError):
-            readings.append(
-                Reading.of_cells([value], "time", replace(own, time_unit="steps"), name)
-            )
+            readings.append(Reading.of_cells([value], "time", own, name))
     if not readings:
         raise InputError(f"cannot read {name} {value!r}; {DATE_REMEDY}")
     reading = next((own for own in readings if not own.doubts), readings[-1])

@@ -62,7 +62,10 @@ class Schema:
             changes.setdefault("clock", None)
         if changes.get("time_format") in TIME_FORMATS:
             changes["time_unit"] = changes["time_format"]
-        if "rates" in changes or changes.get("weight", self.weight) != self.weight:
+        if (
+            changes.get("rates", self.rates) != self.rates
+            or changes.get("weight", self.weight) != self.weight
+        ):
             changes["currencies"] = ()
         if (decimal := given.get("decimal")) is not None:
             check_choice("decimal", decimal, DECIMAL_MARKS)

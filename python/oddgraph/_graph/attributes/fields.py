@@ -1,23 +1,20 @@
 """Typed attributes, with a cell for each row of the user's table."""
 
-import re
-from collections import Counter
 from collections.abc import Hashable
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from ..._table.categories import in_one_spelling
 from ..._table.columns import Column, Text
 from ..._table.factorize import factorize, recode
-from ..._table.ids import as_integer, respelled
+from ..._table.ids import as_integer
 from ..._table.numbers import BLANKS, parse_numbers
 from ..._table.table import Table
 from ..._util.arrays import Array, Codes, Floats, objects
 from ..._util.errors import InputError, is_number
 from ..ids import NodeIds
-
-_WORDS = re.compile(r"[^\W\d_]+([ '&.,_-]+[^\W\d_]+)*\.?")
 
 
 @dataclass(frozen=True)
@@ -95,7 +92,9 @@ def category_field(name: Hashable, column: Column, sentinels: Sentinels) -> Cate
     is_from_text = isinstance(column, Text) and column.dialect.may_spell_values
     if labels.dtype == object or sentinels.texts:
         cells = (
-            labels.tolist() if sentinels.verbatim else _in_one_spelling(labels, codes, sentinels)
+            labels.tolist()
+            if sentinels.verbatim
+            else in_one_spelling(labels, codes, sentinels.texts)
         )
         cells = (
             [None if str(cell) in sentinels.texts else cell for cell in cells]
@@ -112,25 +111,6 @@ def category_field(name: Hashable, column: Column, sentinels: Sentinels) -> Cate
             labels, [new_codes] = factorize(objects(cells))
             codes = recode(codes, new_codes)
     return Category(name, labels, codes)
-
-
-def _in_one_spelling(labels: Array, codes: Codes, sentinels: Sentinels) -> list[Any]:
-    """Tidy, and plain words in the commonest of their letter cases."""
-    cells: list[Any] = labels.tolist()
-    for position, text in respelled(labels).items():
-        cells[position] = text
-    texts = [cell for cell in cells if type(cell) is str]
-    if len(set(map(str.casefold, texts))) == len(texts):
-        return cells
-    counts = Counter[str]()
-    for cell, count in zip(cells, np.bincount(codes[codes < len(cells)]).tolist(), strict=True):
-        if type(cell) is str and _WORDS.fullmatch(cell):
-            # A sentinel stands for all its spellings.
-            counts[cell] += count + len(codes) * (cell in sentinels.texts)
-    commonest = {
-        cell.casefold(): cell for cell in sorted(counts, key=lambda c: (counts[c], c.istitle(), c))
-    }
-    return [commonest[cell.casefold()] if cell in counts else cell for cell in cells]
 
 
 class RowMap:

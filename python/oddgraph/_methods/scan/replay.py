@@ -1,8 +1,8 @@
 """Leaves out the events that a resumed monitor has had already.
 
 Each event that it remembers cancels one that is just like it. Those at the very start of the
-input are a replay. Later ones are only if the input repeats every event of the latest time, as a
-replay must; otherwise they are new events that happen to be alike.
+input are a replay. Later ones are only if they cover several times, or every event of the latest
+time; otherwise they are new events that happen to be alike.
 """
 
 import time
@@ -20,6 +20,7 @@ from .stream import Stream
 
 # A replay comes far faster than this.
 _PATIENCE_SECONDS, _MOST_SET_ASIDE = 10.0, 1_000_000
+_TIMES_OF_A_REPLAY = 3
 
 
 class Replay:
@@ -37,29 +38,39 @@ class Replay:
         self._latest = waiting.times[is_reached].max().item() if is_reached.any() else now
         self._last_keys = set(keys[waiting.times == self._latest].tolist())
         self._schema: Schema | None = None
-        self._is_over = not (is_expected and (stream.waiting or stream.closed))
-        self._is_leading, self._deadline = True, np.inf
+        self._is_expected = is_expected and bool(stream.waiting or stream.closed)
+        # No event that it remembers is later than this, unless it is held in doubt.
+        self._horizon = (
+            np.inf if stream.reader.held or now is None else np.max(np.append(waiting.times, now))
+        )
+        self._is_leading, self._has_caught_up, self._deadline = True, False, np.inf
+        self._matched_times: set[int | float] = set()
         self._alike: list[Events] = []
         self._in_gaps: list[Events] = []
         self.skipped = self.too_old = 0
 
     def take(self, batch: Batch) -> list[ScanResult]:
         """Gives the stream the events that are new to it."""
-        if self._is_over or not len(events := batch.events):
+        events = batch.events
+        if not (self._is_expected and len(events)):
             return [self._stream.take(batch)]
+        if events.times.min() > self._horizon and not batch.reading.doubts:
+            self._is_leading = False
+            return [*self.finish(), self._stream.take(batch)]
         is_match, is_old = self._matches(batch)
+        is_old = self._skip_old(events, is_old)
         is_new = ~(is_match | is_old)
         leading = (int(is_new.argmax()) if is_new.any() else len(events)) if self._is_leading else 0
         self._is_leading &= not is_new.any()
-        self._count_old(events, is_old, has_caught_up=not is_old.all())
         is_unsure = is_match & (np.arange(len(events)) >= leading)
         self.skipped += int(np.count_nonzero(is_match & ~is_unsure))
+        self._matched_times.update(np.unique(events.times[is_match])[:_TIMES_OF_A_REPLAY].tolist())
 
         results, until = [], -np.inf if self._latest is None else self._latest
         has_passed = (events.times[is_new] > until + self._stream.lateness).any()
-        if self._is_complete:
+        if self._is_proven:
             self.skipped += int(is_unsure.sum()) + sum(map(len, self._alike))
-            self._alike, self._is_over = [], bool(has_passed and is_new.all())
+            self._alike = []
         elif not self._is_leading and (has_passed or batch.reading.doubts):
             results, is_new = self.finish(), is_new | is_unsure
         elif is_unsure.any():
@@ -75,12 +86,12 @@ class Replay:
         events, self._deadline = Events.joined(self._in_gaps + self._alike), np.inf
         self.too_old -= sum(map(len, self._in_gaps))
         self._alike, self._in_gaps = [], []
-        self._is_over |= bool(len(events)) or not self._is_leading
         return [self._stream.take_checked(events)] if len(events) else []
 
     @property
-    def _is_complete(self) -> bool:
-        return bool(self._last_keys) and not any(self._unmatched[key] for key in self._last_keys)
+    def _is_proven(self) -> bool:
+        is_complete = self._last_keys and not any(self._unmatched[key] for key in self._last_keys)
+        return bool(is_complete) or len(self._matched_times) >= _TIMES_OF_A_REPLAY
 
     def _matches(self, batch: Batch) -> tuple[Array, Array]:
         """Which events it remembers, and which others are older than its memory."""
@@ -100,13 +111,20 @@ class Replay:
             is_old &= ~(doubt.is_doubtful & (doubt.convention == "date_orders"))
         return is_match, is_old
 
-    def _count_old(self, events: Events, is_old: Array, *, has_caught_up: bool) -> None:
+    def _skip_old(self, events: Events, is_old: Array) -> Array:
         """Old events of windows that closed empty are new, unless they lead up to known ones."""
+        if not is_old.any() or (grid := self._stream.grid) is None:
+            self._has_caught_up, self._in_gaps = True, []
+            return is_old
+        is_in_gap = is_old & self._stream.recovery.were_empty(grid.locate(events.times))
+        is_after = np.logical_or.accumulate(~is_old) | self._has_caught_up
+        is_old, self._has_caught_up = is_old & ~(is_in_gap & is_after), bool(is_after[-1])
         self.too_old += int(is_old.sum())
-        if has_caught_up or self.too_old > _MOST_SET_ASIDE or (grid := self._stream.grid) is None:
+        if self._has_caught_up or self.too_old > _MOST_SET_ASIDE:
             self._in_gaps = []
-        elif (is_in_gap := self._stream.recovery.were_empty(grid.locate(events.times))).any():
+        elif is_in_gap.any():
             self._set_aside(self._in_gaps, events.take(is_in_gap))
+        return is_old
 
     def _set_aside(self, among: list[Events], events: Events) -> None:
         among.append(events.compact())

@@ -35,22 +35,22 @@ class Seen:
     forgotten_until: Time | None = None
     """Events up to this time may have come and left no fingerprint."""
     pieces: list[Keys] = field(default_factory=list)
-    latest: list[Time] = field(default_factory=list)
-    """The watermark after each piece."""
+    watermarks: list[Time] = field(default_factory=list)
+    """After each piece."""
 
     def add(self, events: Events, now: Time) -> None:
         if len(events) > _MOST:
             is_kept = np.arange(len(events)) >= len(events) - _MOST
-            self.pieces, self.latest = [], []
+            self.pieces, self.watermarks = [], []
             self.forgotten_until = min(events.times[~is_kept].max().item(), now)
             events = events.take(is_kept).compact()
         keys = fingerprints(events)
         if self.pieces and len(self.pieces[-1]) < _PIECE:
-            keys, _ = np.append(self.pieces.pop(), keys), self.latest.pop()
+            keys, _ = np.append(self.pieces.pop(), keys), self.watermarks.pop()
         self.pieces.append(keys)
-        self.latest.append(now)
+        self.watermarks.append(now)
         while sum(map(len, self.pieces[1:])) >= _MOST:
-            _, self.forgotten_until = self.pieces.pop(0), self.latest.pop(0)
+            _, self.forgotten_until = self.pieces.pop(0), self.watermarks.pop(0)
 
     @property
     def keys(self) -> Keys:

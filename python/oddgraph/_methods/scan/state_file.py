@@ -29,7 +29,7 @@ from ..._table.times import LARGEST_STEP, SECOND, time_zone
 from ..._util.arrays import Array
 from ..._util.errors import InputError
 from ..._util.files import FilePath, check_path, replacing
-from .recovery import Recovery
+from .recovery import Checkpoint, Recovery
 from .seen import Seen
 from .settings import ScanSettings
 from .stream import Stream
@@ -37,7 +37,7 @@ from .stream import Stream
 VERSION = 2
 _MAGIC = b"oddgraph-monitor "
 _OPTIONS = ("origin", "lateness", "directed", "bipartite")
-_WATERMARK = ("now", "ahead", "latest", "lag")
+_WATERMARK = ("now", "ahead", "latest", "lag", "lead")
 _PLAIN = (*_OPTIONS, "closed", "late", "early", "far_ahead", "is_warming_up", "notes")
 
 
@@ -106,6 +106,7 @@ def _zone_name(zone: tzinfo) -> str | float:
 def _encode(stream: Stream) -> bytes:
     alerts, grid, reader = stream.alerts, stream.grid, stream.reader
     recovery, seen, watermark = stream.recovery, stream.seen, stream.watermark
+    kept = recovery.checkpoint
     events = Events.joined([*stream.pending, *recovery.late, *reader.held]).compact()
     columns = {name: cells for name in BY_ROW if (cells := getattr(events, name)) is not None}
     columns = {name: cells.astype(cells.dtype.newbyteorder("<")) for name, cells in columns.items()}
@@ -127,6 +128,7 @@ def _encode(stream: Stream) -> bytes:
             "known_from": recovery.known_from,
             "late": sum(map(len, recovery.late)),
             "lead": recovery.lead,
+            "checkpoint": kept and [kept.window, len(kept.engine)],
         },
         "seen": seen and vars(seen) | {"pieces": list(map(len, seen.pieces))},
         **{name: getattr(stream, name) for name in _PLAIN},
@@ -137,6 +139,7 @@ def _encode(stream: Stream) -> bytes:
     }
     arrays = [cells.tobytes() for cells in columns.values()]
     arrays += [] if seen is None else [seen.keys.astype("<u8").tobytes()]
+    arrays += [] if kept is None else [kept.engine]
     return b"".join([json.dumps(header).encode(), b"\n", *arrays, stream.engine.to_bytes()])
 
 
@@ -154,6 +157,7 @@ def _from_format_1(header: dict[str, Any]) -> dict[str, Any]:
     later |= {
         "latest": (header["ahead"] or [None])[-1],
         "lag": None,
+        "lead": None,
         "recovery": None,
         "seen": None,
     }
@@ -192,6 +196,9 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
         keys = np.frombuffer(rest, "<u8", sum(seen["pieces"]), offset)
         pieces, offset = np.split(keys.astype(np.uint64), ends)[:-1], offset + keys.nbytes
         seen = Seen(**seen | {"pieces": pieces})
+    if checkpoint := (header["recovery"] or {}).get("checkpoint"):
+        start, offset = offset, offset + checkpoint[1]
+        checkpoint = Checkpoint(checkpoint[0], rest[start:offset])
     schema, ignored = Schema(**stored | {"tz": zone}), tuple(header["ignore"])
     passes = Passes(**header["passes"])
     tallies = {kind: Tally(*own) for kind, own in header["tallies"].items()}
@@ -207,7 +214,9 @@ def _decode(header: dict[str, Any], rest: bytes) -> Stream:
     if (recovery := header["recovery"]) is None:
         stream.recovery = _recovery_of_format_1(stream)
     else:
-        stream.recovery = Recovery(**recovery | {"sizes": dict(recovery["sizes"]), "late": late})
+        stream.recovery = Recovery(
+            **recovery | {"sizes": dict(recovery["sizes"]), "late": late, "checkpoint": checkpoint}
+        )
     stream.grid = header["grid"] and Grid(width, header["grid"][0], zone, header["grid"][1])
     return stream
 

@@ -20,13 +20,13 @@ from ..._table.factorize import factorize
 from ..._table.reading import read_time
 from ..._table.schema import Schema
 from ..._table.tallies import in_words
-from ..._table.times import EARLIEST, LATEST, SECOND, Time, window_names
+from ..._table.times import DAY, EARLIEST, LATEST, SECOND, Time, window_names
 from ..._util.arrays import Array
 from ..._util.errors import InputError, check_flag
 from ..._util.jobs import current_job
 from ..._util.words import counted, that_apply
 from .alarm import KEPT
-from .recovery import Recovery, Run
+from .recovery import Checkpoint, Recovery, Run, Trust
 from .result import ScanResult
 from .seen import Seen
 from .settings import Rules, ScanSettings, scan_settings
@@ -69,6 +69,8 @@ class Stream:
         self.watermark = Watermark(size_of(width), self.lateness + _REACH * size_of(width), origin)
         self.notices: list[str] = []
         self._kept = self._ahead = 0
+        # How many events are far ahead and not counted yet, their earliest, and the watermark then.
+        self._doubted: tuple[int, float, Time | None] = 0, math.inf, None
         # There is none until the origin is known.
         self.grid = None if origin is None else Grid.starting_at(origin, width, zone)
 
@@ -112,12 +114,8 @@ class Stream:
     def begin_silence(self) -> Time | None:
         """The time from which `pass_to` may count. Nothing will confirm a provisional jump now."""
         clock = self.real_time()
-        up_to = (
-            math.inf
-            if clock is None or self.watermark.now is None
-            else clock + self.watermark.reach
-        )
-        self.watermark.accept_jump(up_to=up_to)
+        up_to = math.inf if clock is None else clock + self.watermark.reach
+        self.watermark.accept_jump(may_be_lone=False, up_to=up_to)
         return self.watermark.now
 
     def pass_to(self, time: Time) -> ScanResult:
@@ -157,7 +155,7 @@ class Stream:
 
     def _end_of_pending(self) -> int:
         """The window after the last waiting event that the watermark can reach."""
-        (watermark := self.watermark).accept_jump()
+        (watermark := self.watermark).accept_jump(may_be_lone=True)
         if watermark.now is None or not self.pending:
             return 0
         times = np.concatenate([batch.times for batch in self.pending])
@@ -196,13 +194,13 @@ class Stream:
         unseen, passed = len(batch) - len(shown), shown - self.lateness
         if self.grid is None:
             unseen, passed = self._fix_origin(batch.times, unseen, passed)
-        is_dropped, is_far = np.zeros((2, len(batch)), np.bool_)
+        is_dropped, is_far_behind = np.zeros((2, len(batch)), np.bool_)
         if self.grid is not None:
             is_dropped = self._is_dropped(self.grid, batch.times, unseen, passed)
         if is_dropped.any():
-            is_far[unseen:] = batch.times[unseen:] < passed - _REACH * self.watermark.size
-            is_far &= is_dropped & ~self._is_early(batch.times)
-        run = self.recovery.follow(batch, is_far)
+            is_far_behind[unseen:] = batch.times[unseen:] < passed - _REACH * self.watermark.size
+            is_far_behind &= is_dropped & ~self._is_early(batch.times)
+        run = self.recovery.follow(batch, is_far_behind)
         if run is None or not self._go_back_for(run, batch, is_dropped):
             self._sort(batch, is_dropped)
 
@@ -216,25 +214,40 @@ class Stream:
         self.early, self.late = self.early + early, self.late + int(is_dropped.sum()) - early
         if len(batch := batch.take(~is_dropped)):
             self.pending.append(batch)
-            # Those of a provisional jump may yet be in time.
-            now, is_doubted = self.watermark.now, self.watermark.latest is None
-            ahead = (
-                np.count_nonzero(batch.times > now + self.watermark.reach)
-                if is_doubted and now is not None
-                else 0
+            self._count_kept(batch.times)
+
+    def _count_kept(self, times: Array) -> None:
+        """Events far ahead are counted once the watermark has gone on, with or without them."""
+        if (now := self.watermark.now) is None:
+            return
+        far = times[times > now + self.watermark.reach]
+        self._kept += len(times) - len(far)
+        count, earliest, since = self._doubted
+        if now != since and count:
+            is_reached = earliest <= now + self.watermark.reach or (self.watermark.lead or 0) > 0
+            self._kept, self._ahead = (
+                self._kept + count * is_reached,
+                self._ahead + count * (not is_reached),
             )
-            self._kept, self._ahead = self._kept + len(batch) - int(ahead), self._ahead + int(ahead)
+            count, earliest = 0, math.inf
+        self._doubted = count + len(far), min(earliest, far.min()) if len(far) else earliest, now
+
+    def _trust(self) -> Trust:
+        if (clock := self.real_time()) is None or (now := self.watermark.now) is None:
+            return "unknown"
+        is_live = abs(clock - now) <= self.watermark.reach
+        return "live" if is_live else "in the future" if now > clock + DAY else "unknown"
 
     def _go_back_for(
         self, run: Run, batch: Events, is_dropped: Array, *, is_last: bool = False
     ) -> bool:
         """If the run is the true stream, opens its windows again and enters it afresh."""
-        grid, watermark, clock = self.grid, self.watermark, self.real_time()
+        grid, watermark = self.grid, self.watermark
         if grid is None or watermark.now is None:
             return False
         waiting = np.concatenate([*(own.times for own in self.pending), batch.times[~is_dropped]])
-        is_live = clock is not None and abs(clock - watermark.now) <= watermark.reach
-        first = self.recovery.first_missed(run, grid, waiting, is_live=is_live, is_last=is_last)
+        waiting = waiting[waiting <= watermark.now + watermark.reach]
+        first = self.recovery.first_missed(run, grid, waiting, self._trust(), is_last=is_last)
         if first is None:
             return False
         is_before = np.arange(len(batch)) < run.start
@@ -251,9 +264,10 @@ class Stream:
             self.closed, self.recovery, self.is_warming_up = 0, Recovery(), True
         else:
             self.closed = min(self.closed, grid.number_of(first))
-            self.recovery.go_back(self.closed)
+            if (engine := self.recovery.go_back(self.closed)) is not None:
+                self.engine = _core.Engine(engine)
         watermark.move_to(first)
-        watermark.lag = None
+        watermark.lag = watermark.lead = None
         self._enter(Events.joined([*run.earlier, *[batch.take(~is_before)] * bool(len(batch))]))
         return True
 
@@ -305,16 +319,28 @@ class Stream:
             numbers, window_of = np.arange(self.closed, end), window_of[is_due] - self.closed
         else:
             numbers, [window_of] = factorize(window_of[is_due])
-        shape = Shape(self.directed, self.bipartite, schema.by)
+        shape = Shape(self.directed, self.bipartite, schema.by, schema.verbatim)
         series, nodes = in_windows(events.take(is_due), window_of, len(numbers), shape)
-        run = Rules.of(self.alerts, grid, nodes, node_keys(nodes)).run(numbers)
-        scores = WindowScores(**self.engine.judge(series, run, current_job()))
+        rules = Rules.of(self.alerts, grid, nodes, node_keys(nodes))
+        self.recovery.note_closed(numbers, window_of)
+        self._keep_checkpoint(series, rules, numbers)
+        scores = WindowScores(**self.engine.judge(series, rules.run(numbers), current_job()))
         self.closed, self.reader.schema = end, schema.with_unit_fixed()
         self.is_warming_up &= bool(np.isnan(scores.p_value).all())
-        self.recovery.note_closed(numbers, window_of)
         is_left = ~is_due & ~self._is_given_up(events.times)
         self.pending = [events.take(is_left).compact()] if is_left.any() else []
         return ScanResult(Judgement(grid.starts(numbers), scores, self.alerts, nodes, schema.tz))
+
+    def _keep_checkpoint(self, series: _core.Series, rules: Rules, numbers: Array) -> None:
+        """If these windows hold a jump, which may yet prove to be one of wrong dates."""
+        landing = self.recovery.after_last_gap()
+        if landing is not None and landing >= self.closed and self._trust() != "live":
+            engine, before = (
+                _core.Engine(self.engine.to_bytes()),
+                int(numbers.searchsorted(landing)),
+            )
+            engine.judge(series.part(0, before), rules.run(numbers[:before]), current_job())
+            self.recovery.checkpoint = Checkpoint(landing, engine.to_bytes())
 
     def _is_given_up(self, times: Array) -> Array:
         """The most distant events, once too many wait for a time that nothing vouches for."""
