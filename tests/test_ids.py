@@ -42,6 +42,8 @@ ANN, BO = "ann@x.org", "bo@x.org"
         *((whole, [whole]) for whole in ["Acme, Inc.", f"Acme, {ANN}", "a;b", "Ann", "Ann@CORP"]),
         ("0xAbC1", ["0xabc1"]),
         ("AA:BB:CC:00:11:2F", ["aa:bb:cc:00:11:2f"]),
+        ("AA-BB-CC-00-11-2F", ["aa-bb-cc-00-11-2f"]),
+        ("AABB.CC00.112F", ["aabb.cc00.112f"]),
         ("2001:DB8::1", ["2001:db8::1"]),
         (" Zoe\u0308\u00a0M ", ["Zoë M"]),
     ],

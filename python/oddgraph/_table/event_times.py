@@ -115,7 +115,7 @@ def zone_of_column(table: Table, schema: Schema) -> tzinfo:
 
 def _spells_numbers(text: Text) -> bool:
     """Whether numbers outnumber what may be dates. Stray cells at the top must not decide."""
-    cells = as_text(take(text, np.arange(0, len(text), len(text) // 50 + 1))).cells.to_list()
+    cells = as_text(take(text, np.arange(0, len(text), len(text) // 20 + 1))).cells.to_list()
     are_numbers = [bool(_NUMBER.fullmatch(cell)) for cell in cells if re.search(r"\d", cell)]
     return 2 * sum(are_numbers) > len(are_numbers)
 

@@ -171,7 +171,7 @@ def _without_point_zero(
     labels: Text, codes: list[Codes], members: dict[int, list[Any]]
 ) -> dict[int, list[Any]]:
     """pandas saves a column of integers that has a gap as 2.0, beside 2 in the other column."""
-    heads = [[labels.cell(code) for code in own[:100].tolist()] for own in codes]
+    heads = [[labels.cell(code) for code in own[:10].tolist()] for own in codes]
     have_point = [any(cell.endswith(".0") for cell in head) for head in heads]
     if sum(have_point) != 1:
         return {}

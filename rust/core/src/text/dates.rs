@@ -77,7 +77,23 @@ pub fn read_dates(
         weekday: compile(&["%A, ", "%A "]),
         clock: compile(&["%H:%M:%S", "%H:%M", "%H.%M.%S", "%H%M%S"]),
     };
-    cells.parse(ct, |cell| or_unread(formats.moment(cell), cell))
+    cells.parse(ct, |cell| or_unread(plain_iso(cell).or_else(|| formats.moment(cell)), cell))
+}
+
+/// The commonest spelling has its digits in fixed places, and is read several times as fast so.
+fn plain_iso(cell: &str) -> Option<Moment> {
+    let (head, rest) = cell.split_at_checked("2024-12-31 23:59:00".len())?;
+    let bytes = head.as_bytes();
+    let ([b'-', b'-', b':', b':'], b' ' | b'T') = ([4, 7, 13, 16].map(|at| bytes[at]), bytes[10])
+    else {
+        return None;
+    };
+    let digit = |at: usize| char::from(bytes[at]).to_digit(10);
+    let pair = |at: usize| Some(10 * digit(at)? + digit(at + 1)?);
+    let date = NaiveDate::from_ymd_opt((100 * pair(0)? + pair(2)?) as i32, pair(5)?, pair(8)?)?;
+    let (time, rest) =
+        with_fraction(NaiveTime::from_hms_opt(pair(11)?, pair(14)?, pair(17)?)?, rest);
+    in_zone(date.and_time(time), rest)
 }
 
 /// By a format of `strptime`. A zone may follow what it describes.

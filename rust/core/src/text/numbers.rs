@@ -87,6 +87,9 @@ fn is_currency(word: &str) -> bool {
 }
 
 fn number(cell: &str, mark: char, other: char) -> Option<(f64, u8)> {
+    if let Ok(integer) = cell.parse::<u64>() {
+        return Some((integer as f64, 0));
+    }
     let (whole, fraction) = cell.split_at(cell.find(mark).unwrap_or(cell.len()));
     let form = match fraction.get(1..) {
         None => 0,

@@ -31,9 +31,10 @@ pub fn canonical(cell: &str) -> Cow<'_, str> {
 /// The positions and the canonical spellings of the ids that need one, or that need a closer look
 /// because they may be a list or an object.
 pub fn respell(ids: &Cells, ct: &CancelToken) -> Result<(Vec<u32>, Vec<String>)> {
-    let is_plain = |byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.' | b'_');
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'.' | b'_');
     let respelled = |id: &str| {
-        if id.bytes().all(is_plain) {
+        // Of such ids, only a wallet's and a network card's can be addresses.
+        if id.bytes().all(is_plain) && !id.starts_with('0') && !matches!(id.len(), 14 | 17) {
             return None;
         }
         let own = canonical(id);
