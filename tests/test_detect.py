@@ -198,8 +198,9 @@ def towns():
 def test_reasons_use_the_users_words(towns):
     london, rome = towns.community[[21, 41]]
     assert {node: str(towns.explain(node)) for node in [*flagged(towns), "hermit"]} == {
-        "mover": "9 of its 10 links are in community 0, where 100% have city=Paris, 100% have "
-        f"club=Paris FC; it has city=London, club=London FC; its values fit community {london}",
+        "mover": "9 of its 10 links are in community 0, where 100% of the normal members have "
+        "city=Paris, 100% club=Paris FC; it has city=London, club=London FC; "
+        f"its values fit community {london}",
         "drifter": f"its values (city=Rome, club=Rome FC, bank=Rome Bank) fit community {rome}, "
         "but only 2 of its 12 links are in it, where members keep 99% of theirs inside",
         "ghost": "no community has more than 2 of its 12 links; its values fit none, "

@@ -12,7 +12,7 @@ class Mismatch:
     attribute: Hashable
     expected: Any
     share: float
-    """The share of the community that holds the expected value."""
+    """The share of the community that holds the expected value; `detect` counts normal members."""
     actual: Any
     """The node's own value; None if it is missing, or if the attribute is a bag."""
 

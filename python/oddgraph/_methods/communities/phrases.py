@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 from ..._findings.pictures import Share
@@ -102,10 +102,17 @@ def scattered_links(inside: int, links: int) -> str:
     return f"no community has more than {inside} of its {links} links"
 
 
-def contrast(mismatches: Iterable[Mismatch], count: int, noun: str) -> str:
-    """What a community has and a node has instead, for the first few of `count` mismatches."""
+def contrast(mismatches: Iterable[Mismatch], count: int, noun: str, among: str = "") -> str:
+    """What a community has and a node has instead, for the first few of `count` mismatches.
+
+    `among` names the members that the shares count, where that is not all of them.
+    """
     named = list(islice(mismatches, MOST_NAMED))
-    usual = ", ".join(f"{m.share:.0%} have {pair(m.attribute, m.expected)}" for m in named)
+    verbs = chain([f"of {among} have "], repeat("")) if among else repeat("have ")
+    usual = ", ".join(
+        f"{m.share:.0%} {verb}{pair(m.attribute, m.expected)}"
+        for m, verb in zip(named, verbs, strict=False)
+    )
     own = ", ".join(
         f"no {pair(m.attribute, m.expected)}" if m.actual is None else pair(m.attribute, m.actual)
         for m in named

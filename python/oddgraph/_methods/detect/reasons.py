@@ -36,6 +36,10 @@ def _is_usual(share: float, overall: float) -> bool:
     return share >= 0.8 or share > max(0.5, 1.25 * overall)
 
 
+def _lacks(mismatches: list[Mismatch]) -> str:
+    return contrast(mismatches, len(mismatches), "usual value", "the normal members")
+
+
 class Narrator:
     def __init__(self, communities: list[Community], ring_sizes: list[int], tokens: Tokens) -> None:
         self._communities, self._ring_sizes, self._tokens = communities, ring_sizes, tokens
@@ -92,7 +96,7 @@ class Narrator:
         if facts.community < 0:
             return "it is in no community, but nothing marks it as odd"
         if mismatches := self.mismatches(facts.community, held):
-            lacks = contrast(mismatches, len(mismatches), "usual value")
+            lacks = _lacks(mismatches)
             return f"{self._where(facts)}, {lacks}, but that is too little to flag it"
         shared = self._holding(facts.community, held)
         whose = f", whose values it shares{shared}" if shared else ""
@@ -103,7 +107,7 @@ class Narrator:
         is_foreign = other not in (-1, facts.community)
         if mismatches := self.mismatches(facts.community, held):
             elsewhere = f"; its values fit community {other}" if is_foreign else ""
-            return f"{where}, {contrast(mismatches, len(mismatches), 'usual value')}{elsewhere}"
+            return f"{where}, {_lacks(mismatches)}{elsewhere}"
         if typical := self.typical(facts.community):
             where += f", which is known for {typical.named()}"
         if is_foreign:
