@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Mapping
-from itertools import chain, islice, repeat
+from itertools import islice
 from typing import Any
 
 from ..._findings.pictures import Share
@@ -108,10 +108,10 @@ def contrast(mismatches: Iterable[Mismatch], count: int, noun: str, among: str =
     `among` names the members that the shares count, where that is not all of them.
     """
     named = list(islice(mismatches, MOST_NAMED))
-    verbs = chain([f"of {among} have "], repeat("")) if among else repeat("have ")
+    first_verb, later_verb = (f"of {among} have ", "") if among else ("have ", "have ")
     usual = ", ".join(
-        f"{m.share:.0%} {verb}{pair(m.attribute, m.expected)}"
-        for m, verb in zip(named, verbs, strict=False)
+        f"{m.share:.0%} {later_verb if place else first_verb}{pair(m.attribute, m.expected)}"
+        for place, m in enumerate(named)
     )
     own = ", ".join(
         f"no {pair(m.attribute, m.expected)}" if m.actual is None else pair(m.attribute, m.actual)
